@@ -1,0 +1,137 @@
+// Package column holds the in-memory form of a column, shared by engines, files and streams.
+package column
+
+import (
+	"strconv"
+)
+
+// Type is a column's physical type.
+type Type string
+
+const (
+	Int32   Type = "int32"
+	Int64   Type = "int64"
+	Float64 Type = "float64"
+	Text    Type = "text"
+)
+
+// State says whether a value is there and, if not, why.
+type State uint8
+
+const (
+	Valid State = iota
+	Missing
+	NotApplicable
+)
+
+// StateNames is indexed by State.
+var StateNames = [3]string{"valid", "missing", "not_applicable"}
+
+// Values is a list of values of one type. An entry whose state is not Valid
+// still has a slot, whose content means nothing.
+type Values struct {
+	Type   Type
+	Ints   []int64   // Int32 and Int64
+	Reals  []float64 // Float64
+	Ends   []uint32  // Text: where each entry ends in Bytes
+	Bytes  []byte    // Text: UTF-8, end to end
+	States []State   // empty when every entry is valid
+}
+
+// Reset empties the list and keeps its memory.
+func (v *Values) Reset(t Type) {
+	*v = Values{Type: t, Ints: v.Ints[:0], Reals: v.Reals[:0], Ends: v.Ends[:0], Bytes: v.Bytes[:0], States: v.States[:0]}
+}
+
+// Len is the number of entries.
+func (v *Values) Len() int { return len(v.Ints) + len(v.Reals) + len(v.Ends) }
+
+// State is the state of entry i.
+func (v *Values) State(i int) State {
+	if i >= len(v.States) {
+		return Valid
+	}
+	return v.States[i]
+}
+
+// SetState sets the state of an entry that exists.
+func (v *Values) SetState(i int, state State) {
+	if state == Valid && i >= len(v.States) {
+		return
+	}
+	v.States = append(v.States, make([]State, v.Len()-len(v.States))...)
+	v.States[i] = state
+}
+
+// Text is entry i of a Text list. The result aliases the list.
+func (v *Values) Text(i int) []byte {
+	if i == 0 {
+		return v.Bytes[:v.Ends[0]]
+	}
+	return v.Bytes[v.Ends[i-1]:v.Ends[i]]
+}
+
+// AppendText adds a valid entry to a Text list.
+func (v *Values) AppendText(text []byte) {
+	v.Bytes = append(v.Bytes, text...)
+	v.EndText()
+}
+
+// EndText makes an entry of what was appended to Bytes since the last one.
+func (v *Values) EndText() { v.Ends = append(v.Ends, uint32(len(v.Bytes))) }
+
+// AppendNull adds an entry that has no value.
+func (v *Values) AppendNull(state State) {
+	switch v.Type {
+	case Text:
+		v.EndText()
+	case Float64:
+		v.Reals = append(v.Reals, 0)
+	default:
+		v.Ints = append(v.Ints, 0)
+	}
+	v.SetState(v.Len()-1, state)
+}
+
+// AppendFrom copies entry i of a list of the same type.
+func (v *Values) AppendFrom(from *Values, i int) {
+	switch v.Type {
+	case Text:
+		v.AppendText(from.Text(i))
+	case Float64:
+		v.Reals = append(v.Reals, from.Reals[i])
+	default:
+		v.Ints = append(v.Ints, from.Ints[i])
+	}
+	v.SetState(v.Len()-1, from.State(i))
+}
+
+// Number is entry i of a numeric list.
+func (v *Values) Number(i int) float64 {
+	if v.Type == Float64 {
+		return v.Reals[i]
+	}
+	return float64(v.Ints[i])
+}
+
+// Format writes the value of entry i as a codebook writes a code.
+func (v *Values) Format(i int) string {
+	switch v.Type {
+	case Text:
+		return string(v.Text(i))
+	case Float64:
+		return strconv.FormatFloat(v.Reals[i], 'f', -1, 64)
+	}
+	return strconv.FormatInt(v.Ints[i], 10)
+}
+
+// Describe shows entry i in a message: its value, or else its state.
+func (v *Values) Describe(i int) string {
+	switch {
+	case v.State(i) != Valid:
+		return StateNames[v.State(i)]
+	case v.Type == Text:
+		return strconv.Quote(v.Format(i))
+	}
+	return v.Format(i)
+}

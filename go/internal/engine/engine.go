@@ -1,0 +1,148 @@
+// Package engine defines what rxdb asks of a source of records. Planning, keys,
+// writing, validation and streaming are written once, above this interface.
+//
+// Every method may be called from several goroutines.
+package engine
+
+import (
+	"context"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// Options say how to open a database.
+type Options struct {
+	// Path is the dictionary file.
+	Path string `json:"path"`
+	// Encoding names the code page of a classic database's text; the default is Windows-1252.
+	Encoding string `json:"encoding"`
+	// RedEngine is the engine library, or a folder that holds it.
+	RedEngine string `json:"redengine"`
+	// Parents maps entities to their parents, where RedEngine's probes cannot tell.
+	Parents map[string]string `json:"parents"`
+	// Timeout limits one RedEngine program, in seconds.
+	Timeout float64 `json:"timeout"`
+}
+
+// Database is an open source. Its Tree answers for the root and the areas.
+type Database interface {
+	Tree
+	Schema() *schema.Schema
+	Runtime() Runtime
+	Warnings() []string
+	// Files lists the source files that tables depend on, the dictionary first.
+	// With nil it lists every file that is present.
+	Files(tables []Table) []File
+	// Unavailable lists what cannot be read of tables, before any work.
+	// areas is a part of the request that may be used for probing.
+	Unavailable(ctx context.Context, areas Areas, tables []Table) ([]Problem, error)
+	// Counts returns the number of records of e in each of the areas, in order.
+	// e is a record entity below areas.Level. The count is independent of Fetch.
+	Counts(ctx context.Context, areas Areas, e *schema.Entity) ([]int64, error)
+	// Partition chooses the level at which to select the records scoped to scope.
+	// asked is the user's choice or nil, and is scope or an area above it.
+	// The answer is scope or an area above it, or nil for "any range of areas will do".
+	Partition(ctx context.Context, scope, asked *schema.Entity) (*schema.Entity, error)
+	// Workers is how many parts to fetch at once, if the user does not say.
+	Workers() int
+	// Explain says what Fetch would do, without doing it.
+	Explain(ctx context.Context, request Request) (Explanation, error)
+	Fetch(ctx context.Context, request Request) (Records, error)
+	Close() error
+}
+
+// Tree says how rows nest. Rows are numbered from 0 in source order.
+type Tree interface {
+	// Rows is the number of rows of e.
+	Rows(e *schema.Entity) int
+	// Offsets returns the first row of e under each row of its parent from
+	// parents.Lo to parents.Hi inclusive: parents.Len()+1 numbers that never fall.
+	// It may use buffer's memory. The caller does not change the result.
+	Offsets(e *schema.Entity, parents Span, buffer []uint32) ([]uint32, error)
+	// LocalCodes appends each area's own code to into. A full code joins those of an area's path.
+	LocalCodes(area *schema.Entity, rows Span, into *column.Values) error
+}
+
+// Records is the answer to a Request. Its Tree has the database's areas, under
+// the same row numbers. Areas outside the request may appear to hold no records.
+type Records interface {
+	Tree
+	// Read fills into with a requested variable's values and states. rows lie within the request.
+	// v may be a copy of the schema's variable (see Variable.KeepingCodes).
+	Read(v *schema.Variable, rows Span, into *column.Vector) error
+	// Count reports a variable's frequencies over the whole request, from a count
+	// that is separate from Read. It may call add many times, and repeat values.
+	Count(ctx context.Context, v *schema.Variable, add func(values *column.Values, counts []int64)) error
+	// Coding is what these records revealed about v that the schema does not have.
+	Coding(v *schema.Variable) schema.Coding
+	Close() error
+}
+
+// Request asks for the rows of some tables within some areas.
+//
+// A table's entity is areas.Level or lies below it. When reading, it can also lie
+// above: then the rows are the areas' ancestors. A record entity comes with its
+// record ancestors, parents first.
+type Request struct {
+	Areas  Areas
+	Tables []Table
+	// BatchWidth is the number of variables in one FREQ; 0 is the engine's default.
+	BatchWidth int
+	// Workers is how many engine processes the whole run may use; 0 is Database.Workers.
+	Workers int
+	// CountOnly says that only Count and Coding will be called.
+	CountOnly bool
+}
+
+// Table is an entity with the variables wanted from it.
+type Table struct {
+	Entity    *schema.Entity
+	Variables []*schema.Variable
+}
+
+// Areas are rows of one area entity, or the root's single row.
+type Areas struct {
+	Level *schema.Entity
+	Spans []Span // ascending and disjoint
+}
+
+// Whole is the whole of a database.
+func Whole(s *schema.Schema) Areas { return Areas{Level: s.Root(), Spans: []Span{{0, 1}}} }
+
+// Problem is a variable, or a whole entity, that cannot be read.
+type Problem struct {
+	Entity   string     `json:"entity"`
+	Variable string     `json:"variable,omitempty"`
+	Reason   string     `json:"reason"`
+	Kind     fault.Kind `json:"-"`
+}
+
+func (p Problem) String() string {
+	if p.Variable == "" {
+		return p.Entity + ": " + p.Reason
+	}
+	return p.Entity + "." + p.Variable + ": " + p.Reason
+}
+
+// Explanation is the work behind a Request. The native engine has none to show.
+type Explanation struct {
+	Programs int64 `json:"programs"`
+	FreqRows int64 `json:"freq_rows"`
+	// Examples are the programs of the first partition.
+	Examples []string `json:"examples,omitempty"`
+}
+
+// Runtime identifies an engine and what it can do. Its JSON is hashed into each
+// checkpoint, so it holds nothing that varies between equal runs.
+type Runtime struct {
+	Engine           string  `json:"engine"` // "native" or "redengine"
+	RedEngineVersion *string `json:"redengine_version"`
+	// Capabilities has selection, number, inherited_define, freq, cmpcode and the like.
+	// A nil value was not probed.
+	Capabilities map[string]*bool `json:"capabilities"`
+}
+
+// Version is rxdb's own version.
+const Version = "0.1.0"

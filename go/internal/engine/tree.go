@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/schema"
+)
+
+func offsetAt(t Tree, e *schema.Entity, parent int) (int, error) {
+	offsets, err := t.Offsets(e, Span{parent, parent}, nil)
+	if err != nil {
+		return 0, err
+	}
+	return int(offsets[0]), nil
+}
+
+// Down returns the rows of e that descend from some rows of its ancestor from.
+func Down(t Tree, from *schema.Entity, rows Span, e *schema.Entity) (_ Span, err error) {
+	if e == from {
+		return rows, nil
+	}
+	if rows, err = Down(t, from, rows, e.Parent); err != nil {
+		return Span{}, err
+	}
+	if rows.Lo, err = offsetAt(t, e, rows.Lo); err != nil {
+		return Span{}, err
+	}
+	rows.Hi, err = offsetAt(t, e, rows.Hi)
+	return rows, err
+}
+
+// Up returns the rows of ancestor from the one above the first of rows to the one above the last.
+func Up(t Tree, e *schema.Entity, rows Span, ancestor *schema.Entity) (_ Span, err error) {
+	for ; e != ancestor && rows.Len() > 0 && err == nil; e = e.Parent {
+		parentOf := func(row int) int {
+			return sort.Search(t.Rows(e.Parent)-1, func(parent int) bool {
+				end, failure := offsetAt(t, e, parent+1)
+				if failure != nil {
+					err = failure
+				}
+				return end > row
+			})
+		}
+		rows = Span{parentOf(rows.Lo), parentOf(rows.Hi-1) + 1}
+	}
+	return rows, err
+}
+
+// RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.
+func RowsOf(t Tree, areas Areas, e *schema.Entity) ([]Span, error) {
+	spans := make([]Span, len(areas.Spans))
+	for i, span := range areas.Spans {
+		var err error
+		if areas.Level.Contains(e) {
+			spans[i], err = Down(t, areas.Level, span, e)
+		} else {
+			spans[i], err = Up(t, areas.Level, span, e)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return Union(spans), nil
+}
+
+// FirstRows returns the first row of e under each of the rows of its ancestor from,
+// and after them the end of the last.
+func FirstRows(t Tree, from *schema.Entity, rows Span, e *schema.Entity) ([]uint32, error) {
+	if e.Parent == from {
+		offsets, err := t.Offsets(e, rows, nil)
+		return slices.Clone(offsets), err
+	}
+	firsts, err := FirstRows(t, from, rows, e.Parent)
+	if err != nil {
+		return nil, err
+	}
+	// Windows bound the memory, however many rows lie between two entries.
+	const window = 1 << 16
+	var buffer []uint32
+	for i := 0; i < len(firsts); {
+		lo := firsts[i]
+		end := i + sort.Search(len(firsts)-i, func(j int) bool { return firsts[i+j] > lo+window })
+		parents := Span{int(lo), int(firsts[end-1])}
+		buffer = column.Resize(buffer, parents.Len()+1)
+		offsets, err := t.Offsets(e, parents, buffer)
+		if err != nil {
+			return nil, err
+		}
+		for ; i < end; i++ {
+			firsts[i] = offsets[firsts[i]-lo]
+		}
+	}
+	return firsts, nil
+}
+
+// Codes returns the full codes of some areas. The root's is empty.
+func Codes(t Tree, area *schema.Entity, rows Span) (*column.Values, error) {
+	codes := &column.Values{Type: column.Text}
+	if area.IsRoot() || rows.Len() == 0 {
+		codes.Ends = make([]uint32, rows.Len())
+		return codes, nil
+	}
+	parents, err := Up(t, area, rows, area.Parent)
+	if err != nil {
+		return nil, err
+	}
+	prefixes, err := Codes(t, area.Parent, parents)
+	if err != nil {
+		return nil, err
+	}
+	offsets, err := t.Offsets(area, parents, nil)
+	if err != nil {
+		return nil, err
+	}
+	local := &column.Values{Type: column.Text}
+	if err := t.LocalCodes(area, rows, local); err != nil {
+		return nil, err
+	}
+	parent := 0
+	for i := range rows.Len() {
+		for int(offsets[parent+1]) <= rows.Lo+i {
+			parent++
+		}
+		codes.Bytes = append(codes.Bytes, prefixes.Text(parent)...)
+		codes.AppendText(local.Text(i))
+	}
+	return codes, nil
+}
+
+// Find returns the row of the area with this full code, or -1.
+func Find(t Tree, area *schema.Entity, code string) (int, error) {
+	return findUnder(t, area.Path()[1:], 0, []byte(code))
+}
+
+func findUnder(t Tree, path []*schema.Entity, parent int, code []byte) (int, error) {
+	if len(path) == 0 {
+		if len(code) > 0 {
+			return -1, nil
+		}
+		return parent, nil
+	}
+	rows, err := Down(t, path[0].Parent, Span{parent, parent + 1}, path[0])
+	if err != nil {
+		return -1, err
+	}
+	local := &column.Values{Type: column.Text}
+	if err := t.LocalCodes(path[0], rows, local); err != nil {
+		return -1, err
+	}
+	for i := range rows.Len() {
+		if rest, ok := bytes.CutPrefix(code, local.Text(i)); ok {
+			if row, err := findUnder(t, path[1:], rows.Lo+i, rest); row >= 0 || err != nil {
+				return row, err
+			}
+		}
+	}
+	return -1, nil
+}
