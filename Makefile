@@ -1,0 +1,52 @@
+# Needs only Go, a C compiler and Python. Everything else is installed under .venv.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALLED := .venv/installed
+
+# Position-independent tests share their compiled packages with the library, which halves a cold build.
+export GOFLAGS := -trimpath -buildvcs=false -buildmode=pie
+
+.PHONY: build demo test lint bench packages windows clean
+
+$(INSTALLED): pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
+
+build: $(INSTALLED)
+	$(BIN)/python build.py
+
+demo: build
+	$(BIN)/rxdb sample demo/census --persons 100000
+	$(BIN)/rxdb extract demo/census --output demo/dataset --overwrite
+	$(BIN)/rxdb validate demo/dataset --level full
+	$(BIN)/rxdb tabulate demo/dataset --entity PERSONA --by PROV.NOMPROV,P02
+
+test: build
+	go test ./...
+	$(BIN)/pytest
+
+$(BIN)/staticcheck:
+	GOBIN=$(BIN) go install honnef.co/go/tools/cmd/staticcheck@v0.8.2
+
+lint: $(INSTALLED) $(BIN)/staticcheck
+	@unformatted=$$(gofmt -l go); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet ./...
+	$(BIN)/staticcheck ./...
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: build
+	$(BIN)/python benchmarks/run.py
+
+# Builds the wheel and the sdist, and runs the main job from each in clean environments.
+packages: $(INSTALLED)
+	.ci/check-packages
+
+# Cross-compiles with mingw-w64, to prove that the library builds for Windows.
+windows: $(INSTALLED)
+	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc-posix CXX=x86_64-w64-mingw32-g++-posix $(BIN)/python build.py build/windows
+
+clean:
+	rm -rf build dist demo python/rxdb/_lib

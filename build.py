@@ -1,0 +1,131 @@
+"""Compile the Go core into python/rxdb/_lib: as the wheel's build hook, or run as a script after an edit."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cffi import FFI
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+ROOT = Path(__file__).resolve().parent
+EDGE = ROOT / "go" / "capi"
+PACKAGED = ROOT / "python" / "rxdb" / "_lib"
+LIBRARY_NAMES = {"linux": "librxdb.so", "darwin": "librxdb.dylib", "windows": "rxdb.dll"}
+
+
+def go(*arguments: str) -> str:
+    if shutil.which("go") is None:
+        sys.exit("Building rxdb from source needs Go (https://go.dev/dl) and a C compiler. A wheel needs neither.")
+    environment = {**os.environ, "CGO_ENABLED": "1"}
+    done = subprocess.run(["go", *arguments], cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    return done.stdout.strip()
+
+
+def duckdb_archives() -> Path:
+    module = "github.com/duckdb/duckdb-go-bindings/lib/" + "-".join(go("env", "GOOS", "GOARCH").split())
+    go("mod", "download", module)
+    return Path(go("list", "-m", "-f", "{{.Dir}}", module))
+
+
+def version_script(path: Path, symbols: list[str]) -> str:
+    """Return the linker option that exports only these symbols."""
+    path.write_text("{ global: " + " ".join(f"{symbol};" for symbol in symbols) + " local: *; };")
+    return f"-Wl,--version-script={path}"
+
+
+def link_duckdb(target: Path, work: Path) -> Path:
+    """Link DuckDB as a private library of its own.
+
+    Inside the Go library, its thread-local data would overflow glibc's static reserve and dlopen would fail.
+    """
+    archives = duckdb_archives()
+    library = target / f"librxdb-duckdb-{archives.name.rpartition('@')[2]}.so"
+    if library.exists():
+        return library
+    header = (archives / "duckdb.h").read_text(encoding="utf-8")
+    functions = sorted(set(re.findall(r"DUCKDB_C_API[^;(]*?\b(duckdb_\w+)\s*\(", header)))
+    command = [*go("env", "CC").split(), "-shared", "-s", "-o", str(work / library.name)]
+    command += [f"-Wl,-soname,{library.name}", "-Wl,--gc-sections", version_script(work / "duckdb.map", functions)]
+    command += [f"-Wl,-u,{function}" for function in functions]
+    command += ["-Wl,--start-group", *sorted(map(str, archives.glob("*.a"))), "-Wl,--end-group"]
+    subprocess.run([*command, "-lstdc++", "-lm", "-ldl", "-lpthread"], check=True)
+    for earlier in target.glob("librxdb-duckdb-*.so"):
+        if earlier != library:
+            earlier.unlink()
+    os.replace(work / library.name, library)
+    return library
+
+
+def link_core(target: Path, work: Path) -> None:
+    system = go("env", "GOOS")
+    name = LIBRARY_NAMES[system]
+    options = ["-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", str(work / name)]
+    if system == "linux":
+        (work / "libduckdb.so").symlink_to(link_duckdb(target, work))
+        linker = [f"-L{work}", "-Wl,-rpath,$ORIGIN", version_script(work / "rxdb.map", ["rxdb_*"])]
+        flags = " ".join(f'"{flag}"' for flag in linker)
+        options += ["-tags=duckdb_use_lib", f"-ldflags=-s -w -extldflags '{flags}'"]
+    else:
+        options += ["-ldflags=-s -w"]
+    go("build", *options, "./go/capi")
+    # A rename leaves running processes, and a second build, their own copy.
+    os.replace(work / name, target / name)
+
+
+def write_bindings(target: Path, work: Path) -> None:
+    """Parse the header now, so that importing rxdb does not."""
+    lines = (EDGE / "rxdb.h").read_text(encoding="utf-8").splitlines()
+    ffi = FFI()
+    ffi.cdef("\n".join(line for line in lines if not line.startswith("#")).replace("RXDB_API ", ""))
+    ffi.set_source("bindings", None)
+    os.replace(ffi.compile(tmpdir=str(work)), target / "bindings.py")
+
+
+def write_notices(target: Path) -> None:
+    """Gather the licences of everything that is linked in."""
+    listing = go("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}|{{.Dir}}{{end}}{{end}}", "./go/capi")
+    folders = dict(line.split("|") for line in sorted(set(listing.splitlines())) if line)
+    folders["Go"] = go("env", "GOROOT")
+    sections = [(ROOT / "docs" / "third-party.md").read_text(encoding="utf-8")]
+    for module, folder in folders.items():
+        for file in sorted(Path(folder).iterdir()):
+            if file.is_file() and file.name.upper().startswith(("LICENSE", "NOTICE", "COPYING")):
+                sections.append(f"===== {module}: {file.name} =====\n\n{file.read_text(encoding='utf-8')}")
+    (target / "THIRD_PARTY_NOTICES.txt").write_text("\n\n".join(sections), encoding="utf-8")
+
+
+def build(target: Path = PACKAGED) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    (ROOT / "build").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as work:
+        link_core(target, Path(work))
+        write_bindings(target, Path(work))
+
+
+def platform_tag() -> str:
+    if sys.platform == "darwin":
+        # Go builds for one architecture, even under a universal Python.
+        oldest = os.environ.get("MACOSX_DEPLOYMENT_TARGET", "12.0").replace(".", "_")
+        return f"macosx_{oldest}_{go('env', 'GOARCH').replace('amd64', 'x86_64')}"
+    return re.sub(r"[-.]", "_", sysconfig.get_platform())
+
+
+class LibraryHook(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        build()
+        write_notices(PACKAGED)
+        build_data["pure_python"] = False
+        build_data["tag"] = f"py3-none-{platform_tag()}"
+        build_data["artifacts"].append("python/rxdb/_lib/*.*")
+
+
+if __name__ == "__main__":
+    build(*(Path(folder).resolve() for folder in sys.argv[1:]))

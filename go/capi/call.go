@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"rxdb/go/internal/fault"
+)
+
+// call is one run of an operation. It runs on a goroutine of its own,
+// so that the caller stays free to show progress and to take Ctrl-C.
+type call struct {
+	context.Context
+	cancel   context.CancelFunc
+	progress atomic.Pointer[progress]
+	uses     []*resource // kept open until the call ends
+	reply    chan []byte
+}
+
+type progress struct {
+	Stage   string `json:"stage"`
+	Done    int64  `json:"done"`
+	Total   int64  `json:"total"`
+	Message string `json:"message"`
+}
+
+var (
+	operations = map[string]func(*call, []byte) (any, error){}
+	calls      registry[*call]
+)
+
+// register adds an operation. Its request is decoded from JSON and its result encoded as JSON.
+func register[Request any](name string, run func(*call, Request) (any, error)) {
+	operations[name] = func(c *call, body []byte) (any, error) {
+		var request Request
+		err := json.Unmarshal(body, &request)
+		if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
+			return nil, fault.New(fault.Usage, "%s cannot be this %s; it takes a value of type %s", mismatch.Field, mismatch.Value, mismatch.Type)
+		}
+		if err != nil {
+			return nil, fault.New(fault.Usage, "the arguments of %s cannot be used: %w", name, err)
+		}
+		return run(c, request)
+	}
+}
+
+func (c *call) report(p progress) { c.progress.Store(&p) }
+
+func begin(operation string, request []byte) uint64 {
+	c := &call{reply: make(chan []byte, 1)}
+	c.Context, c.cancel = context.WithCancel(context.Background())
+	go func() {
+		reply, err := c.run(operation, request)
+		if err != nil {
+			reply = message("error", map[string]any{"type": fault.KindOf(err), "message": err.Error()})
+		}
+		c.reply <- reply
+	}()
+	return calls.add(c)
+}
+
+func (c *call) run(operation string, request []byte) (reply []byte, err error) {
+	defer fault.Recover(&err)
+	defer func() { releaseAll(c.uses) }()
+	run, ok := operations[operation]
+	if !ok {
+		return nil, fault.New(fault.Internal, "the library has no operation %q; reinstall rxdb", operation)
+	}
+	result, err := run(c, request)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(map[string]any{"result": result})
+}
+
+func wait(id uint64, patience time.Duration) []byte {
+	c, ok := calls.get(id)
+	if !ok {
+		return message("result", nil)
+	}
+	select {
+	case reply := <-c.reply:
+		calls.take(id)
+		return reply
+	case <-time.After(patience):
+		return message("progress", c.progress.Load())
+	}
+}
+
+// message encodes a body that is known to be encodable.
+func message(key string, body any) []byte {
+	encoded, _ := json.Marshal(map[string]any{key: body})
+	return encoded
+}

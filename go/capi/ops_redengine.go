@@ -1,0 +1,5 @@
+package main
+
+func init() {
+	register("redengine.configure", func(*call, struct{}) (any, error) { return nil, nil })
+}

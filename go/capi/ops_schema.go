@@ -1,0 +1,67 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"rxdb/go/internal/codebook"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+type schemaRequest struct {
+	Schema uint64 `json:"schema"`
+	Name   string `json:"name"`
+	Path   string `json:"path"`
+	Format string `json:"format"`
+}
+
+func onSchema(name string, run func(*schema.Schema, schemaRequest) (any, error)) {
+	register(name, func(c *call, request schemaRequest) (any, error) {
+		s, err := use[*schema.Schema](c, request.Schema)
+		if err != nil {
+			return nil, err
+		}
+		return run(s, request)
+	})
+}
+
+// keepSchema gives Python a schema's description, and a handle that outlives its source.
+func keepSchema(s *schema.Schema, description any) any {
+	return map[string]any{"handle": keep(s, nil), "schema": description}
+}
+
+// places gives each variable as its entity's index and its own.
+func places(s *schema.Schema, variables ...*schema.Variable) [][2]int {
+	found := make([][2]int, len(variables))
+	for i, v := range variables {
+		found[i] = [2]int{slices.Index(s.Entities, v.Entity), slices.Index(v.Entity.Variables, v)}
+	}
+	return found
+}
+
+func init() {
+	onSchema("schema.entity", func(s *schema.Schema, request schemaRequest) (any, error) {
+		e, err := s.Entity(request.Name)
+		return slices.Index(s.Entities, e), err
+	})
+	onSchema("schema.variable", func(s *schema.Schema, request schemaRequest) (any, error) {
+		v, err := s.Variable(request.Name, s.Entities)
+		if err != nil {
+			return nil, err
+		}
+		return places(s, v), nil
+	})
+	onSchema("schema.search", func(s *schema.Schema, request schemaRequest) (any, error) {
+		return places(s, codebook.Search(s, request.Name)...), nil
+	})
+	onSchema("schema.export", func(s *schema.Schema, request schemaRequest) (_ any, err error) {
+		var content []byte
+		if request.Format == "csv" {
+			content = codebook.CSV(s)
+		} else if content, err = codebook.HTML(s); err != nil {
+			return nil, err
+		}
+		return nil, fault.Wrap(fault.Output, os.WriteFile(request.Path, content, 0o666), "cannot write the codebook")
+	})
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"rxdb/go/internal/export"
+	"rxdb/go/internal/result"
+)
+
+type tableRequest struct {
+	Table uint64 `json:"table"`
+	Rows  int64  `json:"rows"`
+}
+
+func (r tableRequest) handle() uint64 { return r.Table }
+
+// onTable registers an operation on the table that its request names.
+func onTable[Request interface{ handle() uint64 }](name string, run func(*call, *result.Table, Request) (any, error)) {
+	register(name, func(c *call, request Request) (any, error) {
+		table, err := use[*result.Table](c, request.handle())
+		if err != nil {
+			return nil, err
+		}
+		return run(c, table, request)
+	})
+}
+
+// keepTable describes a table to Python. Whatever the call has used stays open as long as the table does.
+func (c *call) keepTable(table *result.Table, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	release := c.extend()
+	handle := keep(table, func() {
+		table.Close()
+		release()
+	})
+	return map[string]any{"handle": handle, "columns": table.Columns(), "rows": table.Rows}, nil
+}
+
+func init() {
+	onTable("table.stream", func(c *call, table *result.Table, _ tableRequest) (any, error) {
+		return exportStream(table, c.extend()), nil
+	})
+	onTable("table.collect", func(c *call, table *result.Table, _ tableRequest) (any, error) {
+		return c.keepTable(table.Collect(c))
+	})
+	onTable("table.head", func(c *call, table *result.Table, request tableRequest) (any, error) {
+		return c.keepTable(table.Head(c, request.Rows))
+	})
+	onTable("table.count", func(c *call, table *result.Table, _ tableRequest) (any, error) {
+		return table.Count(c)
+	})
+	onTable("table.values", func(c *call, table *result.Table, _ tableRequest) (any, error) {
+		return table.Values(c)
+	})
+	onTable("table.csv", func(c *call, table *result.Table, request struct {
+		tableRequest
+		export.CSVOptions
+	}) (any, error) {
+		return export.CSV(c, table, request.CSVOptions, func(done int64) {
+			c.report(progress{Stage: "export", Done: done, Total: table.Rows})
+		})
+	})
+}

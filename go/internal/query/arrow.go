@@ -1,0 +1,58 @@
+package query
+
+// The bindings wrap these two functions only under a build tag, which every go command would then need.
+
+/*
+#include <stdint.h>
+#include <stdlib.h>
+void *duckdb_to_arrow_schema(void *options, void *types, char **names, uint64_t count, void *out);
+void *duckdb_data_chunk_to_arrow(void *options, void *chunk, void *out);
+*/
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"rxdb/go/internal/fault"
+)
+
+func arrowSchema(options duckdb.ArrowOptions, statement duckdb.PreparedStatement) (*arrow.Schema, error) {
+	count := duckdb.PreparedStatementColumnCount(statement)
+	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	for i := range count {
+		logical := duckdb.PreparedStatementColumnLogicalType(statement, i)
+		defer duckdb.DestroyLogicalType(&logical)
+		types[i], names[i] = logical.Ptr, C.CString(duckdb.PreparedStatementColumnName(statement, i))
+		defer C.free(unsafe.Pointer(names[i]))
+	}
+	out := C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowSchema{})))
+	defer C.free(out)
+	if err := conversionError(C.duckdb_to_arrow_schema(options.Ptr, unsafe.Pointer(&types[0]), &names[0], C.uint64_t(count), out)); err != nil {
+		return nil, err
+	}
+	defer cdata.ReleaseCArrowSchema((*cdata.CArrowSchema)(out))
+	return cdata.ImportCArrowSchema((*cdata.CArrowSchema)(out))
+}
+
+func arrowBatch(options duckdb.ArrowOptions, schema *arrow.Schema, chunk duckdb.DataChunk) (arrow.RecordBatch, error) {
+	out := C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowArray{})))
+	defer C.free(out)
+	if err := conversionError(C.duckdb_data_chunk_to_arrow(options.Ptr, chunk.Ptr, out)); err != nil {
+		return nil, err
+	}
+	defer cdata.ReleaseCArrowArray((*cdata.CArrowArray)(out))
+	return cdata.ImportCRecordBatchWithSchema((*cdata.CArrowArray)(out), schema)
+}
+
+func conversionError(pointer unsafe.Pointer) error {
+	data := duckdb.ErrorData{Ptr: pointer}
+	defer duckdb.DestroyErrorData(&data)
+	if pointer == nil || !duckdb.ErrorDataHasError(data) {
+		return nil
+	}
+	return fault.New(fault.Usage, "the result has no Arrow form: %s", duckdb.ErrorDataMessage(data))
+}

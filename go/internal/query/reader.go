@@ -1,0 +1,120 @@
+package query
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"rxdb/go/internal/result"
+)
+
+// reader streams a query's result, a chunk at a time, in DuckDB's memory.
+type reader struct {
+	*session
+	statement  duckdb.PreparedStatement
+	options    duckdb.ArrowOptions
+	schema     *arrow.Schema
+	references atomic.Int64
+
+	started, ended bool
+	result         duckdb.Result
+	current        arrow.RecordBatch
+	err            error
+}
+
+// Query checks one SELECT and returns a reader that runs it at the first Next, in bounded memory.
+// DuckDB's complaints, here or from the reader, are of kind fault.Usage.
+func (db *DB) Query(ctx context.Context, sql string) (array.RecordReader, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{session: s}
+	r.references.Store(1)
+	duckdb.ConnectionGetArrowOptions(s.connection, &r.options)
+	if r.statement, err = s.prepare(sql); err == nil {
+		r.schema, err = arrowSchema(r.options, r.statement)
+	}
+	if err != nil {
+		r.Release()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Table checks a query and returns a table that runs it whenever it is read.
+func (db *DB) Table(ctx context.Context, sql string) (*result.Table, error) {
+	open := func(ctx context.Context) (array.RecordReader, error) { return db.Query(ctx, sql) }
+	reader, err := open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Release()
+	return &result.Table{Schema: reader.Schema(), Rows: result.UnknownRows, Batches: result.Drain(open)}, nil
+}
+
+// Rows returns the whole of a small result, as result.Table.Values does.
+func (db *DB) Rows(ctx context.Context, sql string) ([][]any, error) {
+	table := result.Table{Batches: result.Drain(func(ctx context.Context) (array.RecordReader, error) { return db.Query(ctx, sql) })}
+	return table.Values(ctx)
+}
+
+func (r *reader) Next() bool {
+	r.dropCurrent()
+	if !r.ended {
+		r.current, r.err = r.fetch()
+		r.ended = r.current == nil
+	}
+	return !r.ended
+}
+
+func (r *reader) fetch() (arrow.RecordBatch, error) {
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !r.started {
+		r.started = true
+		if duckdb.ExecutePreparedStreaming(r.statement, &r.result) == duckdb.StateError {
+			return nil, r.failure(duckdb.ResultError(&r.result))
+		}
+	}
+	chunk := duckdb.FetchChunk(r.result)
+	if chunk.Ptr != nil {
+		defer duckdb.DestroyDataChunk(&chunk)
+		return arrowBatch(r.options, r.schema, chunk)
+	}
+	// A query that fails midway also ends with no chunk.
+	if message := duckdb.ResultError(&r.result); message != "" {
+		return nil, r.failure(message)
+	}
+	return nil, r.ctx.Err()
+}
+
+func (r *reader) dropCurrent() {
+	if r.current != nil {
+		r.current.Release()
+		r.current = nil
+	}
+}
+
+func (r *reader) Release() {
+	if r.references.Add(-1) > 0 {
+		return
+	}
+	r.dropCurrent()
+	if r.started {
+		duckdb.DestroyResult(&r.result)
+	}
+	duckdb.DestroyPrepare(&r.statement)
+	duckdb.DestroyArrowOptions(&r.options)
+	r.close()
+}
+
+func (r *reader) Retain()                        { r.references.Add(1) }
+func (r *reader) Schema() *arrow.Schema          { return r.schema }
+func (r *reader) RecordBatch() arrow.RecordBatch { return r.current }
+func (r *reader) Record() arrow.RecordBatch      { return r.current }
+func (r *reader) Err() error                     { return r.err }

@@ -1,0 +1,5 @@
+import sys
+
+from rxdb.cli import main
+
+sys.exit(main())

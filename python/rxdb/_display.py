@@ -1,0 +1,63 @@
+"""Rows as aligned text and as HTML. Text from a database never acts as markup or as terminal control."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+
+_WIDEST_CELL = 60
+_HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "$": "<span>$</span>"})
+_CONTROLS = {code: " " for code in chain(range(32), range(127, 160)) if code != ord("\n")}
+
+
+def escape(text: object) -> str:
+    """Make text safe between HTML tags. A lone dollar sign keeps notebooks from typesetting mathematics."""
+    return str(text).translate(_HTML_ESCAPES)
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    text = "null" if value is None else printable(str(value)).replace("\n", " ")
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _numeric_columns(count: int, rows: Sequence[Sequence[object]]) -> list[bool]:
+    return [any(isinstance(row[i], int | float) for row in rows) for i in range(count)]
+
+
+def text_table(header: Sequence[str], rows: Sequence[Sequence[object]], width: int | None = None) -> str:
+    """Align rows under a header. Columns beyond width are left out and counted."""
+    lines = [[_cell(value) for value in row] for row in (header, *rows)]
+    widths = [max(len(line[i]) for line in lines) for i in range(len(header))]
+    while width and len(widths) > 1 and sum(widths) + 2 * len(widths) > width:
+        widths.pop()
+    lines.insert(1, ["-" * size for size in widths])
+    aligners = [str.rjust if numeric else str.ljust for numeric in _numeric_columns(len(widths), rows)]
+    text = ["  ".join(aligners[i](line[i], size) for i, size in enumerate(widths)).rstrip() for line in lines]
+    if len(widths) < len(header):
+        text.append(f"and {counted(len(header) - len(widths), 'more column')}")
+    return "\n".join(text)
+
+
+def html_table(header: Sequence[str], rows: Sequence[Sequence[object]], caption: str = "") -> str:
+    sides = ["right" if numeric else "left" for numeric in _numeric_columns(len(header), rows)]
+
+    def line(tag: str, row: Sequence[object]) -> str:
+        cells = (
+            f'<{tag} style="text-align:{side};white-space:pre">{escape(_cell(value))}</{tag}>'
+            for side, value in zip(sides, row, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+    return f'<div style="overflow-x:auto">{f"<p>{escape(caption)}</p>" if caption else ""}{table}</div>'

@@ -1,0 +1,81 @@
+"""Running an extraction's parts on an executor or a Dask cluster, against shared storage."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent import futures
+from functools import lru_cache
+from typing import Any, Protocol, TypeAlias
+
+from rxdb import _native, errors
+from rxdb.database import Database
+
+
+class DaskClient(Protocol):
+    def get_executor(self, **options: Any) -> futures.Executor: ...
+
+
+Executor: TypeAlias = futures.Executor | DaskClient
+
+
+def extract(
+    executor: Executor, options: dict[str, Any], request: dict[str, Any], report: Callable[[dict[str, Any]], None]
+) -> Any:
+    """Plan and finish here, under the dataset's lock, and leave each part to the executor."""
+    if hasattr(executor, "get_executor"):
+        # Not pure: Dask must never answer with a remembered result instead of writing the part.
+        executor = executor.get_executor(pure=False)
+    if not hasattr(executor, "submit"):
+        raise errors.UsageError(f"executor takes a concurrent.futures.Executor or a Dask client, not {executor!r}")
+    begun = _native.call("extract.begin", report, **request)
+    job = _native.Handle(begun["handle"])
+    try:
+        _run_all(executor, json.dumps(options), begun["tasks"] or [], report)
+        return _native.call("extract.finish", report, job=job)
+    finally:
+        job.close()
+
+
+def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[dict[str, Any]], None]) -> None:
+    submitted: list[futures.Future[None]] = []
+    try:
+        submitted.extend(executor.submit(run_task, options, task) for task in tasks)
+        for done, future in enumerate(futures.as_completed(submitted), start=1):
+            future.result()
+            report({"stage": "extract", "done": done, "total": len(tasks)})
+    except errors.Error:
+        raise
+    except (Exception, futures.CancelledError) as error:
+        raise errors.EngineError(
+            f"the executor failed: {type(error).__name__}: {error}. Finished parts are kept; run again with resume"
+        ) from error
+    finally:
+        # Parts that have started must end before the lock is let go.
+        futures.wait([future for future in submitted if not future.cancel()])
+
+
+@lru_cache(maxsize=1)
+def _database(options: str) -> Database:
+    return Database(json.loads(options))
+
+
+def run_task(options: str, task: Any) -> None:
+    """Write one part and its checkpoint. This runs in the worker."""
+    if not _native.forked():
+        _native.call("extract.task", source=_database(options)._handle, task=task)
+        return
+    # Go cannot run in a forked pool, which is Python's default on Linux, so a new interpreter does the work.
+    request = json.dumps([options, task]).encode()
+    done = subprocess.run([sys.executable, "-m", __name__], input=request, stdout=subprocess.PIPE, check=True)
+    if done.stdout:
+        raise errors.named(*json.loads(done.stdout))
+
+
+if __name__ == "__main__":
+    try:
+        run_task(*json.load(sys.stdin))
+    except errors.Error as failure:
+        print(json.dumps([type(failure).__name__, str(failure)]))

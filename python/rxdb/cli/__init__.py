@@ -1,0 +1,64 @@
+"""The `rxdb` command. Each module beside this one adds some subcommands, which call the Python API."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+import rxdb
+from rxdb._display import printable
+from rxdb.cli import analyse, describe, extract
+from rxdb.cli.common import Parser
+
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="rxdb", description="Turn Redatam censuses into validated, relational Parquet.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for module in describe, extract, analyse:
+        module.register(commands)
+    return parser
+
+
+def _run(arguments: list[str]) -> int:
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if options.version:
+        print(f"rxdb {rxdb.__version__}")
+        return 0
+    if options.command is None:
+        parser.print_help(sys.stderr)
+        return rxdb.UsageError.exit_code
+    outcome = options.run(options)
+    if options.json:
+        print(json.dumps(outcome.data))
+    elif outcome.text:
+        print(printable(outcome.text))
+    sys.stdout.flush()
+    return int(outcome.exit_code)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # a legacy console lacks some letters
+    try:
+        return _run(arguments)
+    except rxdb.Error as error:
+        kind = type(error).__name__.lstrip("_")
+        print(printable(f"rxdb: {kind}: {error}"), file=sys.stderr)
+        if "--json" in arguments:
+            print(json.dumps({"ok": False, "error": {"type": kind, "message": str(error)}}))
+        return error.exit_code
+    except KeyboardInterrupt:
+        print("rxdb: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return _BROKEN_PIPE

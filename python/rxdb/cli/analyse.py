@@ -1,0 +1,103 @@
+"""Commands that give a table: tabulate, sql and export."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import rxdb
+from rxdb._display import counted, text_table
+from rxdb.cli import common
+from rxdb.cli.common import Options, Outcome
+from rxdb.table import EXPORT_FORMATS
+
+if TYPE_CHECKING:
+    from rxdb.cli.common import Commands
+
+_ROWS_PRINTED = 100_000
+
+
+def _add_output(parser: common.Parser, required: bool = False) -> None:
+    group = parser.add_argument_group("writing a file")
+    group.add_argument("--output", "-o", required=required, metavar="FILE", help="its extension gives the format")
+    group.add_argument("--format", choices=EXPORT_FORMATS, help="sav is SPSS, dta is Stata and xpt is SAS transport")
+    group.add_argument("--delimiter", help="between CSV fields: one character, or tab (default: a comma)")
+    group.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
+    group.add_argument("--memory-limit", type=int, metavar="BYTES", help="for sav, dta and xpt")
+
+
+def _add_rows(parser: common.Parser) -> None:
+    common.add_source(parser)
+    parser.add_argument("--entity", required=True, help="whose rows to take")
+    common.add_selection(parser)
+    parser.add_argument("--labels", action="store_true", help="give categories as their labels")
+
+
+def register(commands: Commands) -> None:
+    parser = common.command(commands, "tabulate", tabulate, "count rows by variables and areas")
+    _add_rows(parser)
+    common.add_names(parser, "--by", "variables and areas of the entity or its ancestors")
+    parser.add_argument("--weight", metavar="VARIABLE", help="by default, the one that the dictionary declares")
+    parser.add_argument("--suppress", type=int, metavar="N", help="blank the counts below N")
+    _add_output(parser)
+
+    parser = common.command(commands, "sql", sql, "query a dataset with the embedded DuckDB")
+    parser.add_argument("dataset", help="the folder that extract wrote")
+    parser.add_argument("query", help="one query, in which each entity is a view")
+    _add_output(parser)
+
+    parser = common.command(commands, "export", export, "write records as CSV, or for SPSS, Stata or SAS")
+    _add_rows(parser)
+    common.add_names(parser, "--columns", "of the entity or its ancestors (default: its keys and variables)")
+    parser.add_argument("--states", action="store_true", help="add columns that say why a value is null")
+    parser.add_argument("--codes", action="store_true", help="give the stored special codes in place of nulls")
+    _add_output(parser, required=True)
+
+
+def tabulate(options: Options) -> Outcome:
+    table = common.open_source(options).tabulate(
+        options.entity,
+        options.by,
+        options.selection,
+        weight=options.weight,
+        labels=options.labels,
+        suppress=options.suppress,
+    )
+    return _deliver(table, options)
+
+
+def sql(options: Options) -> Outcome:
+    return _deliver(rxdb.load(options.dataset).sql(options.query), options)
+
+
+def export(options: Options) -> Outcome:
+    table = common.open_source(options).read(
+        options.entity, options.columns, options.selection, options.labels, states=options.states, codes=options.codes
+    )
+    return _deliver(table, options)
+
+
+def _deliver(table: rxdb.Table, options: Options) -> Outcome:
+    if options.output is None:
+        return _print(table, options)
+    written = table.export(
+        options.output,
+        options.format,
+        delimiter="\t" if options.delimiter in ("tab", r"\t") else options.delimiter,
+        overwrite=options.overwrite,
+        memory_limit=options.memory_limit,
+        progress=not options.quiet,
+    )
+    renames = [f"  {name} is now {legal}" for name, legal in written.renamed.items()]
+    return Outcome(written._asdict(), "\n".join([f"Wrote {counted(written.rows, 'row')} to {written.path}", *renames]))
+
+
+def _print(table: rxdb.Table, options: Options) -> Outcome:
+    if options.format or options.delimiter:
+        raise rxdb.UsageError("--format and --delimiter describe a file; name it with --output")
+    rows = table.head(_ROWS_PRINTED + 1)._values()
+    if len(rows) > _ROWS_PRINTED:
+        raise rxdb.UsageError(f"the result has over {_ROWS_PRINTED:,} rows; write it to a file with --output")
+    columns = table.columns
+    if options.json:
+        return Outcome({"columns": columns, "rows": [dict(zip(columns, row, strict=True)) for row in rows]}, "")
+    return Outcome({}, text_table(columns, rows))

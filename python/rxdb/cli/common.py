@@ -1,0 +1,100 @@
+"""What the subcommands share: their outcome, and the options that several take."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
+
+import rxdb
+from rxdb._display import printable
+
+Options: TypeAlias = argparse.Namespace
+if TYPE_CHECKING:
+    Commands: TypeAlias = argparse._SubParsersAction["Parser"]
+
+
+class Outcome(NamedTuple):
+    """What a command has to say: `data` under --json, or else `text`."""
+
+    data: dict[str, Any]
+    text: str
+    exit_code: int = 0
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise rxdb.UsageError(f"{message}; see `{self.prog} --help`")
+
+
+def command(commands: Commands, name: str, run: Callable[[Options], Outcome], summary: str) -> Parser:
+    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else on stdout")
+    parser.add_argument("--quiet", "-q", action="store_true", help="show no progress")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_names(parser: Parser, option: str, help: str) -> None:
+    """Add an option that takes names separated by commas, and may be repeated."""
+
+    def split(text: str) -> list[str]:
+        return [name.strip() for name in text.split(",") if name.strip()]
+
+    parser.add_argument(option, type=split, action="extend", metavar="NAME,...", help=help)
+
+
+def add_selection(parser: Parser) -> None:
+    parser.add_argument(
+        "--selection", action="append", metavar="ENTITY=CODE", help="only this area; repeat it for several"
+    )
+
+
+def pairs(text: str) -> list[tuple[str, str]]:
+    """Parse A=B,C=D."""
+    found = [item.rpartition("=") for item in text.split(",")]
+    if not all(key and value for key, _, value in found):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=NAME")
+    return [(key.strip(), value.strip()) for key, _, value in found]
+
+
+def add_open_options(parser: Parser) -> None:
+    group = parser.add_argument_group("opening a database")
+    group.add_argument("--engine", choices=["native", "redengine"], help="by default native, except for .rxdb")
+    group.add_argument("--encoding", help="code page of a classic database's text (default: windows-1252)")
+    group.add_argument("--redengine", metavar="PATH", help="the RedEngine library or its folder")
+    group.add_argument("--parents", type=pairs, action="extend", metavar="CHILD=PARENT,...", help="the entity tree")
+    group.add_argument("--timeout", type=float, metavar="SECONDS", help="limit on one RedEngine program")
+
+
+def add_database(parser: Parser, help: str = "a dictionary, or a folder or ZIP file that holds one") -> None:
+    parser.add_argument("database", help=help)
+    add_open_options(parser)
+
+
+def add_source(parser: Parser) -> None:
+    add_database(parser, "a database or an extracted dataset")
+
+
+def open_database(options: Options, path: str | None = None) -> rxdb.Database:
+    return rxdb.open(
+        path or options.database,
+        options.engine,
+        options.encoding,
+        redengine=options.redengine,
+        parents=dict(options.parents) if options.parents else None,
+        timeout=options.timeout,
+    )
+
+
+def open_source(options: Options) -> rxdb.Database | rxdb.Dataset:
+    marks = "dataset-manifest.json", "_checkpoints"
+    if any(os.path.exists(os.path.join(options.database, mark)) for mark in marks):
+        return rxdb.load(options.database)
+    return open_database(options)
+
+
+def warn(message: object) -> None:
+    print(printable(f"warning: {message}"), file=sys.stderr)

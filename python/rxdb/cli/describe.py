@@ -1,0 +1,80 @@
+"""Commands that say what is there: info, sample, inspect and areas."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import rxdb
+from rxdb._display import counted, text_table
+from rxdb.cli import common
+from rxdb.cli.common import Options, Outcome
+
+if TYPE_CHECKING:
+    from rxdb.cli.common import Commands
+
+_WARNINGS_SHOWN = 12
+
+
+def register(commands: Commands) -> None:
+    parser = common.command(commands, "info", info, "show versions and engine capabilities")
+    parser.add_argument("database", nargs="?", help="a database on which to probe the engine")
+    common.add_open_options(parser)
+
+    parser = common.command(commands, "sample", sample, "write a synthetic census to try rxdb on")
+    parser.add_argument("folder", help="a new or empty folder")
+    parser.add_argument("--persons", type=int, default=10_000, help="how many (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same census")
+
+    parser = common.command(commands, "inspect", inspect, "show entities and variables")
+    common.add_source(parser)
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument("--search", metavar="WORDS", help="find variables, ignoring case and accents")
+    view.add_argument("--variable", metavar="NAME", help="show one variable with its categories")
+    view.add_argument("--entity", metavar="NAME", help="list one entity's variables")
+    view.add_argument("--output", metavar="FILE", help="write the codebook as .csv or .html")
+    parser.add_argument("--overwrite", action="store_true", help="replace the output file")
+
+    parser = common.command(commands, "areas", areas, "find areas' codes by name")
+    common.add_source(parser)
+    parser.add_argument("name", nargs="?", help="words of the name, ignoring case and accents")
+    parser.add_argument("--entity", help="only the areas of this entity")
+
+
+def info(options: Options) -> Outcome:
+    found = rxdb.info(common.open_database(options) if options.database else None, redengine=options.redengine)
+    facts = {key: value for key, value in found.items() if not isinstance(value, dict)} | found["capabilities"]
+    words = {None: "-", True: "yes", False: "no"}
+    shown = {key: words[value] if value is None or isinstance(value, bool) else value for key, value in facts.items()}
+    return Outcome(found, "\n".join(f"{key:<22}{value}" for key, value in shown.items()))
+
+
+def sample(options: Options) -> Outcome:
+    path = rxdb.sample(options.folder, options.persons, options.seed, progress=not options.quiet)
+    data = {"path": str(path), "persons": options.persons, "seed": options.seed}
+    return Outcome(data, f"Wrote a synthetic census of {counted(options.persons, 'person')}: {path}")
+
+
+def inspect(options: Options) -> Outcome:
+    source = common.open_source(options)
+    if options.output is not None:
+        path = source.schema.export(options.output, overwrite=options.overwrite)
+        return Outcome({"path": path}, f"Wrote {path}")
+    if options.variable is not None:
+        variable = source.schema.variable(options.variable)
+        return Outcome(variable.to_dict(), repr(variable))
+    if options.search is not None or options.entity is not None:
+        schema = source.schema
+        found = schema.search(options.search) if options.entity is None else schema.entity(options.entity).variables
+        return Outcome({"variables": [v.to_dict() for v in found]}, repr(found) if found else "No variable matches.")
+
+    schema = source.inspect() if isinstance(source, rxdb.Database) else source.schema
+    lines = [repr(schema), *(f"warning: {warning}" for warning in schema.warnings[:_WARNINGS_SHOWN])]
+    if len(schema.warnings) > _WARNINGS_SHOWN:
+        lines.append(f"and {counted(len(schema.warnings) - _WARNINGS_SHOWN, 'more warning')}; --json lists all")
+    return Outcome(schema.to_dict(), "\n".join(lines))
+
+
+def areas(options: Options) -> Outcome:
+    found = common.open_source(options).areas(options.name, options.entity)
+    text = text_table(rxdb.Area._fields, found) if found else "No area matches."
+    return Outcome({"areas": [area._asdict() for area in found]}, text)

@@ -1,0 +1,101 @@
+"""Commands that make and check datasets: plan, extract and validate."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import rxdb
+from rxdb._display import counted, text_table
+from rxdb.cli import common
+from rxdb.cli.common import Options, Outcome
+
+if TYPE_CHECKING:
+    from rxdb.cli.common import Commands
+
+_LEVELS = ("structural", "counts", "reaggregate", "full")
+_REQUEST = ("entity", "selection", "partition", "variables", "batch_width", "skip_unavailable", "keep_codes")
+
+
+def _add_request(parser: common.Parser) -> None:
+    common.add_database(parser)
+    common.add_names(parser, "--entity", "only these tables and their ancestors'")
+    common.add_selection(parser)
+    common.add_names(parser, "--variables", "only these variables")
+    common.add_names(parser, "--keep-codes", "variables whose special codes stay valid values")
+    parser.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
+    parser.add_argument("--partition", metavar="ENTITY", help="the level of area that one engine query selects")
+    parser.add_argument("--batch-width", type=int, metavar="N", help="variables in one RedEngine table")
+
+
+def _request(options: Options) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _REQUEST}
+
+
+def register(commands: Commands) -> None:
+    _add_request(common.command(commands, "plan", plan, "show what extract would do, without extracting"))
+
+    parser = common.command(commands, "extract", extract, "write a validated Parquet dataset")
+    parser.add_argument("--output", "-o", required=True, metavar="FOLDER", help="a new or empty folder")
+    _add_request(parser)
+    parser.add_argument("--workers", type=int, metavar="N", help="by default, as cores and memory allow")
+    parser.add_argument("--resume", action="store_true", help="keep the parts already written and verified")
+    parser.add_argument("--overwrite", action="store_true", help="replace a dataset once the new one has passed")
+    parser.add_argument("--validation-level", choices=_LEVELS, default="reaggregate", help="default: %(default)s")
+
+    parser = common.command(commands, "validate", validate, "check a dataset, and report every failure")
+    parser.add_argument("dataset", help="the folder that extract wrote")
+    parser.add_argument(
+        "--level", "--validation-level", choices=_LEVELS, default="reaggregate", help="default: %(default)s"
+    )
+    parser.add_argument("--source", metavar="DATABASE", help="at level full, compare each record with this")
+    parser.add_argument("--controls", metavar="CSV", help="compare counts per area with official totals")
+    parser.add_argument(
+        "--control-columns",
+        type=common.pairs,
+        action="extend",
+        metavar="HEADING=ENTITY,...",
+        help="the entity that each heading of the totals stands for",
+    )
+    common.add_open_options(parser)
+
+
+def plan(options: Options) -> Outcome:
+    described = common.open_database(options).plan(**_request(options))
+    return Outcome(described, str(described))
+
+
+def extract(options: Options) -> Outcome:
+    with common.open_database(options) as database, warnings.catch_warnings():
+        warnings.simplefilter("always", rxdb.ExtractionWarning)
+        warnings.showwarning = lambda message, *where, **more: common.warn(message)
+        dataset = database.extract(
+            options.output,
+            workers=options.workers,
+            resume=options.resume,
+            overwrite=options.overwrite,
+            validation_level=options.validation_level,
+            progress=not options.quiet,
+            **_request(options),
+        )
+    run = dataset.extraction or {}
+    lines = [text_table(("table", "rows"), list(run["rows"].items())), *(run["recomputed"] or ())]
+    reused = f", {run['reused']:,} reused" if run["reused"] else ""
+    lines.append(f"Wrote {dataset.path} ({counted(run['parts'], 'part')}{reused}), valid at {options.validation_level}")
+    return Outcome({"ok": True, **run}, "\n".join([*lines, f"Fingerprint {dataset.fingerprint}"]))
+
+
+def validate(options: Options) -> Outcome:
+    report = rxdb.validate(
+        options.dataset,
+        options.level,
+        common.open_database(options, options.source) if options.source else None,
+        options.controls,
+        control_columns=dict(options.control_columns or ()),
+        progress=not options.quiet,
+    )
+    try:
+        report.raise_for_status()
+    except rxdb.Error as error:
+        return Outcome(report.to_dict(), repr(report), error.exit_code)
+    return Outcome(report.to_dict(), repr(report))

@@ -1,0 +1,132 @@
+"""Lazy tables: what `read`, `tabulate` and `sql` return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rxdb import _native
+from rxdb._arguments import PathLike, absolute, optional
+from rxdb._display import counted, html_table, text_table
+from rxdb._files import format_of, replacing
+from rxdb._progress import ProgressOption, reporting
+from rxdb.errors import UsageError
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+EXPORT_FORMATS = ("csv", "tsv", "sav", "dta", "xpt")
+_SHOWN_WHOLE = 60
+_SHOWN_OF_MORE = 10
+
+
+class Export(NamedTuple):
+    """A written file. `renamed` maps each column whose name the format forbids to its name in the file."""
+
+    path: str
+    rows: int
+    renamed: dict[str, str]
+
+
+class Table:
+    """Rows that are read only when they are consumed, in batches, as often as you like.
+
+    pyarrow, Polars and DuckDB take a table directly.
+    """
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        self._handle = _native.Handle(description["handle"])
+        self._columns: list[dict[str, str]] = description["columns"]
+        self._rows: int = description["rows"]  # negative until a query has been counted
+
+    @property
+    def columns(self) -> list[str]:
+        return [column["name"] for column in self._columns]
+
+    def __len__(self) -> int:
+        if self._rows < 0:
+            self._rows = _native.call("table.count", table=self._handle)
+        return self._rows
+
+    def head(self, rows: int = 5) -> Table:
+        """The first rows, without reading the rest."""
+        return Table(_native.call("table.head", table=self._handle, rows=rows))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _native.stream_capsule(self._handle)
+
+    def _collect(self) -> Table:
+        # Reading here, and not inside the consumer, keeps errors typed and Ctrl-C working.
+        return Table(_native.call("table.collect", table=self._handle))
+
+    def to_arrow(self) -> pyarrow.Table:
+        return optional("pyarrow", "to_arrow").RecordBatchReader.from_stream(self._collect()).read_all()
+
+    def to_polars(self) -> polars.DataFrame:
+        return optional("polars", "to_polars").DataFrame(self._collect())
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A data frame in which integers stay integers, with or without nulls."""
+        pd, pa = optional("pandas", "to_pandas"), optional("pyarrow", "to_pandas")
+        nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+        return self.to_arrow().to_pandas(types_mapper=nullable.get)
+
+    def to_pylist(self) -> list[dict[str, Any]]:
+        """The rows as dictionaries. It needs no other package, and suits small tables."""
+        columns = self.columns
+        return [dict(zip(columns, row, strict=True)) for row in self._values()]
+
+    def _values(self) -> list[list[Any]]:
+        rows: list[list[Any]] = _native.call("table.values", table=self._handle)
+        return rows
+
+    def export(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        delimiter: str | None = None,
+        overwrite: bool = False,
+        memory_limit: int | None = None,
+        progress: ProgressOption = None,
+    ) -> Export:
+        """Write the table as CSV or TSV, or for SPSS (sav), Stata (dta) or SAS (xpt).
+
+        Args:
+            format: by default, the path's extension.
+            delimiter: between the fields of a CSV file; a comma by default.
+            overwrite: replace a file that exists.
+            memory_limit: bytes that a sav, dta or xpt export may need; by default, the memory available.
+        """
+        path = absolute(path)
+        format = format_of(path, format, EXPORT_FORMATS)
+        if format not in ("csv", "tsv"):
+            if delimiter is not None:
+                raise UsageError(f"a {format} file has no delimiter")
+            from rxdb._statistical import write
+
+            return write(self, path, format, overwrite, memory_limit)
+        if delimiter is None:
+            delimiter = "," if format == "csv" else "\t"
+        with replacing(path, overwrite) as temporary, reporting(progress) as report:
+            rows = _native.call("table.csv", report, table=self._handle, path=temporary, delimiter=delimiter)
+        return Export(path, rows, {})
+
+    def _preview(self) -> tuple[str, list[list[Any]]]:
+        rows = self.head(_SHOWN_OF_MORE if self._rows > _SHOWN_WHOLE else _SHOWN_WHOLE + 1)._values()
+        width = counted(len(self._columns), "column")
+        if self._rows < 0 and len(rows) > _SHOWN_WHOLE:
+            return f"{width}; the first {_SHOWN_OF_MORE} rows", rows[:_SHOWN_OF_MORE]
+        size = f"{counted(max(self._rows, len(rows)), 'row')}, {width}"
+        return size + (f"; the first {len(rows)}" if len(rows) < self._rows else ""), rows
+
+    def __repr__(self) -> str:
+        from shutil import get_terminal_size
+
+        caption, rows = self._preview()
+        return f"{caption}\n{text_table(self.columns, rows, get_terminal_size((120, 24)).columns)}"
+
+    def _repr_html_(self) -> str:
+        caption, rows = self._preview()
+        return html_table(self.columns, rows, caption)

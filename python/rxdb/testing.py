@@ -1,0 +1,39 @@
+"""Assertions about datasets, for pytest. Each takes a `Dataset` or its path."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from rxdb import _native
+from rxdb._arguments import PathLike, absolute
+from rxdb.database import Database
+from rxdb.errors import Error
+from rxdb.validation import Report, validate
+
+__tracebackhide__ = True  # pytest then points at the caller's line
+
+
+def _require(report: Report) -> None:
+    try:
+        report.raise_for_status()
+    except Error as error:
+        raise AssertionError(str(error)) from None
+
+
+def assert_valid(dataset: PathLike, level: str = "reaggregate", source: Database | PathLike | None = None) -> None:
+    """Fail unless the dataset passes `rxdb.validate`, and list each failure."""
+    _require(validate(dataset, level, source, progress=False))
+
+
+def assert_totals(dataset: PathLike, controls: PathLike, control_columns: Mapping[str, str] | None = None) -> None:
+    """Fail unless each area's counts equal those in a CSV file of official totals, and list the differences."""
+    _require(validate(dataset, "structural", controls=controls, control_columns=control_columns, progress=False))
+
+
+def assert_same(left: PathLike, right: PathLike) -> None:
+    """Fail unless two datasets hold the same rows, and say which tables, variables and areas differ."""
+    for dataset in left, right:
+        assert_valid(dataset, "structural")
+    left, right = absolute(left), absolute(right)
+    if differences := _native.call("compare", left=left, right=right):
+        raise AssertionError("\n  ".join([f"the datasets differ\nleft:  {left}\nright: {right}", *differences]))

@@ -1,0 +1,110 @@
+"""Checking a dataset against itself, its source and official totals."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+from rxdb import _native, database, errors
+from rxdb._arguments import PathLike, absolute
+from rxdb._display import escape, html_table, printable, text_table
+from rxdb._progress import ProgressOption, reporting
+
+_FAILURES_SHOWN = 20
+
+
+class Check(NamedTuple):
+    """One check. Where it failed, `error` names the exception and `failures` says what was found."""
+
+    name: str
+    level: str
+    ok: bool
+    error: str | None
+    failures: list[str]
+
+    def _findings(self) -> list[str]:
+        hidden = len(self.failures) - _FAILURES_SHOWN
+        return self.failures[:_FAILURES_SHOWN] + ([f"and {hidden:,} more"] if hidden > 0 else [])
+
+
+class Report:
+    """The outcome of `validate`. It is true when every check passed.
+
+    Attributes:
+        controls: the comparison with official totals, or None: `area`, `differences`, `only_in_controls` and
+            `only_in_dataset`.
+    """
+
+    def __init__(self, path: str, fields: dict[str, Any]) -> None:
+        self._fields = fields
+        self.path = path
+        self.ok: bool = fields["ok"]
+        self.level: str = fields["level"]
+        self.controls: dict[str, Any] | None = fields.get("controls")
+        self.checks = [
+            Check(check["name"], check["level"], check["ok"], check.get("error") or None, check.get("failures") or [])
+            for check in fields["checks"]
+        ]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def raise_for_status(self) -> None:
+        """If any check failed, raise the first one's error, with every failure in its message."""
+        for check in self.checks:
+            if not check.ok:
+                raise errors.named(check.error or "ValidationError", f"{self._verdict()}\n{self._failures()}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rxdb validate --json` prints."""
+        return self._fields
+
+    def _verdict(self) -> str:
+        return f"{self.path} {'passed' if self.ok else 'FAILED'} validation at level {self.level}"
+
+    def _failures(self) -> str:
+        return "\n".join(f"  {check.name}: {finding}" for check in self.checks for finding in check._findings())
+
+    def _summary(self) -> tuple[tuple[str, ...], list[list[object]]]:
+        return ("check", "level", "result"), [[c.name, c.level, "ok" if c.ok else "FAILED"] for c in self.checks]
+
+    def __repr__(self) -> str:
+        return printable("\n".join(filter(None, [text_table(*self._summary()), self._verdict(), self._failures()])))
+
+    def _repr_html_(self) -> str:
+        failures = "" if self.ok else f'<pre style="white-space:pre-wrap">{escape(self._failures())}</pre>'
+        return html_table(*self._summary(), self._verdict()) + failures
+
+
+def validate(
+    output: PathLike,
+    level: str = "reaggregate",
+    source: database.Database | PathLike | None = None,
+    controls: PathLike | None = None,
+    *,
+    control_columns: Mapping[str, str] | None = None,
+    progress: ProgressOption = None,
+) -> Report:
+    """Check a dataset without changing it, and report every failure.
+
+    Args:
+        level: structural, counts, reaggregate or full. Each includes those before it.
+        source: the database it came from, with which the full level compares each record.
+        controls: a CSV file of official totals, with area codes and a column of counts per entity.
+        control_columns: the entity that each heading of that file stands for, where the headings do not say.
+    """
+    path = absolute(output)
+    with ExitStack() as stack:
+        if source is not None and not isinstance(source, database.Database):
+            source = stack.enter_context(database.open(source))
+        fields = _native.call(
+            "validate",
+            stack.enter_context(reporting(progress)),
+            path=path,
+            level=level,
+            source=source._handle if source else None,
+            controls=None if controls is None else absolute(controls),
+            control_columns=control_columns and dict(control_columns),
+        )
+    return Report(path, fields)
