@@ -120,7 +120,7 @@ func (v *Values) Format(i int) string {
 	case Text:
 		return string(v.Text(i))
 	case Float64:
-		return strconv.FormatFloat(v.Reals[i], 'f', -1, 64)
+		return strconv.FormatFloat(v.Reals[i]+0, 'f', -1, 64) // adding 0 drops the sign of -0
 	}
 	return strconv.FormatInt(v.Ints[i], 10)
 }

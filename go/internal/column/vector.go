@@ -89,3 +89,99 @@ func Resize[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// Slice fills v with rows lo to hi of from, and shares from's entries.
+func (v *Vector) Slice(from *Vector, lo, hi int) {
+	switch from.Shape {
+	case Small:
+		copy(v.SetSmall(from.Values, hi-lo), from.Small[lo:hi])
+	case Indexed:
+		copy(v.SetIndexed(from.Values, hi-lo), from.Index[lo:hi])
+	default:
+		index := v.SetIndexed(from.Values, hi-lo)
+		for i := range index {
+			index[i] = uint32(lo + i)
+		}
+	}
+}
+
+// Concat fills v with the rows of several vectors of type t.
+func (v *Vector) Concat(t Type, pieces []*Vector) {
+	entries := v.Own(t)
+	index := v.Index[:0]
+	for _, piece := range pieces {
+		base := entries.Len()
+		for i := range piece.Values.Len() {
+			entries.AppendFrom(piece.Values, i)
+		}
+		for row := range piece.Len() {
+			index = append(index, uint32(base+piece.Entry(row)))
+		}
+	}
+	v.Shape, v.Index = Indexed, index
+}
+
+// Ints returns each row's value, for an integer vector. It may use buffer's memory.
+func (v *Vector) Ints(buffer []int64) []int64 {
+	buffer = Resize(buffer, v.Len())
+	Lookup(v, v.Values.Ints, buffer)
+	return buffer
+}
+
+// Lookup sets out[row] to the element of table that belongs to the row's entry.
+func Lookup[T any](v *Vector, table, out []T) {
+	switch v.Shape {
+	case Small:
+		var padded [256]T // spares a bounds check
+		copy(padded[:], table)
+		out = out[:len(v.Small)]
+		for row, entry := range v.Small {
+			out[row] = padded[entry]
+		}
+	case Indexed:
+		out = out[:len(v.Index)]
+		for row, entry := range v.Index {
+			out[row] = table[entry]
+		}
+	default:
+		copy(out, table)
+	}
+}
+
+// RunEnd returns the end of the run of equal values that starts at row.
+func (v *Vector) RunEnd(row int) int {
+	first, rows := v.Entry(row), v.Len()
+	for row < rows {
+		switch entry := v.Entry(row); {
+		case entry != first && v.Values.Compare(entry, v.Values, first) != 0:
+			return row
+		case v.Shape == Small:
+			row += leadingEqual(v.Small[row:])
+		case v.Shape == Indexed:
+			row += leadingEqual(v.Index[row:])
+		default:
+			row++
+		}
+	}
+	return rows
+}
+
+func leadingEqual[T comparable](s []T) int {
+	for i, x := range s {
+		if x != s[0] {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// Fill sets every element of s.
+func Fill[T any](s []T, x T) {
+	done := min(len(s), 16)
+	for i := range s[:done] {
+		s[i] = x
+	}
+	for done < len(s) {
+		done += copy(s[done:], s[:done])
+	}
+}

@@ -139,6 +139,7 @@ type Explanation struct {
 type Runtime struct {
 	Engine           string  `json:"engine"` // "native" or "redengine"
 	RedEngineVersion *string `json:"redengine_version"`
+	Encoding         string  `json:"encoding,omitempty"` // of a classic database's text
 	// Capabilities has selection, number, inherited_define, freq, cmpcode and the like.
 	// A nil value was not probed.
 	Capabilities map[string]*bool `json:"capabilities"`

@@ -159,3 +159,21 @@ func findUnder(t Tree, path []*schema.Entity, parent int, code []byte) (int, err
 	}
 	return -1, nil
 }
+
+// RowsPerArea returns the number of rows of e, which is at or below the areas' level, in each area.
+func RowsPerArea(t Tree, areas Areas, e *schema.Entity) ([]int64, error) {
+	if e == areas.Level {
+		return slices.Repeat([]int64{1}, Total(areas.Spans)), nil
+	}
+	counts := make([]int64, 0, Total(areas.Spans))
+	for _, span := range areas.Spans {
+		firsts, err := FirstRows(t, areas.Level, span, e)
+		if err != nil {
+			return nil, err
+		}
+		for i := range span.Len() {
+			counts = append(counts, int64(firsts[i+1]-firsts[i]))
+		}
+	}
+	return counts, nil
+}

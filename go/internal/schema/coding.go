@@ -49,7 +49,7 @@ func (v *Variable) Categorical() bool {
 		code, _ := strconv.ParseFloat(c.Code, 64)
 		unit, numbered := unitAfterCode(c)
 		special := v.Missing != nil && *v.Missing == code || v.NotApplicable != nil && *v.NotApplicable == code
-		if numbered && (unit == "" || units[unit] > 1) || special && !v.inRange(code) {
+		if numbered && (unit == "" || units[unit] > 1) || special && !v.InRange(code) {
 			continue
 		}
 		informative++

@@ -26,6 +26,7 @@ type Variable struct {
 	Kind          Kind        `json:"type"`
 	Type          column.Type `json:"data_type"`
 	Decimals      int         `json:"decimals"`
+	Width         int         `json:"width,omitempty"` // of text, in stored bytes, where known
 	Ranges        []Range     `json:"ranges"`
 	// Missing and NotApplicable are the stored special codes, where the source reveals them.
 	Missing       *float64 `json:"missing"`
@@ -95,7 +96,7 @@ func (v *Variable) SpecialCode(state column.State) *float64 {
 // labelled, and so may have been declared special by mistake.
 func (v *Variable) SuspectCategory(state column.State) (Category, bool) {
 	code := v.SpecialCode(state)
-	if code == nil || v.StateOf(*code) != state || !v.inRange(*code) {
+	if code == nil || v.StateOf(*code) != state || !v.InRange(*code) {
 		return Category{}, false
 	}
 	text := FormatCode(*code)
@@ -120,7 +121,8 @@ func (v *Variable) Warnings() []string {
 	return warnings
 }
 
-func (v *Variable) inRange(code float64) bool {
+// InRange reports whether a number is among the declared values, if any are declared.
+func (v *Variable) InRange(code float64) bool {
 	for _, r := range v.Ranges {
 		if r.Min <= code && code <= r.Max {
 			return true

@@ -1,0 +1,67 @@
+package dataset
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/parquetio"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+)
+
+// Table is an entity's files. Its rows are numbered across them.
+type Table struct {
+	*table.Layout
+	Files []*File
+	Rows  int
+
+	index struct {
+		sync.Once
+		rows map[string]int
+		err  error
+	}
+}
+
+// Read reads a column for any rows of the table.
+func (t *Table) Read(decoder *parquetio.Decoder, rows engine.Span, col int, states bool, into *column.Vector) error {
+	starts := make([]int, 0, len(t.Files)+1)
+	for _, file := range t.Files {
+		starts = append(starts, file.Start)
+	}
+	return readAcross(append(starts, t.Rows), rows, t.Columns[col].Type(), into, func(file int, rows engine.Span, into *column.Vector) error {
+		return t.Files[file].Read(decoder, rows, col, states, into)
+	})
+}
+
+// AreaRows maps each code of an area table to its row.
+func (t *Table) AreaRows() (map[string]int, error) {
+	t.index.Do(func() {
+		t.index.rows = make(map[string]int, min(t.Rows, 1<<20))
+		for _, file := range t.Files {
+			if t.index.err == nil {
+				t.index.err = file.eachRun(t.KeyColumn(), nil, func(code []byte, rows engine.Span) { t.index.rows[string(code)] = file.Start + rows.Lo })
+			}
+		}
+	})
+	return t.index.rows, t.index.err
+}
+
+// RowsIn returns the file's rows that lie in areas with these codes. It reads only row groups that may hold one.
+func (f *File) RowsIn(level *schema.Entity, codes map[string]bool) (spans []engine.Span, err error) {
+	bounds, col := f.Bounds[level.Name], f.Find(table.Code, level)
+	near := slices.DeleteFunc(slices.Collect(maps.Keys(codes)), func(code string) bool { return code < bounds[0] || code > bounds[1] })
+	if len(near) == 0 {
+		return nil, nil
+	}
+	err = f.eachRun(col, func(footer *parquetio.File, group int) bool {
+		return slices.ContainsFunc(near, func(code string) bool { return footer.MayHold(group, col, code) })
+	}, func(code []byte, rows engine.Span) {
+		if codes[string(code)] {
+			spans = append(spans, rows)
+		}
+	})
+	return spans, err
+}

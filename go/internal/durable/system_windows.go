@@ -1,0 +1,36 @@
+package durable
+
+import (
+	"errors"
+
+	"golang.org/x/sys/windows"
+)
+
+// lock opens the file without sharing it.
+func lock(path string) (func(), error) {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return nil, err
+	}
+	handle, err := windows.CreateFile(name, windows.GENERIC_WRITE, 0, nil, windows.OPEN_ALWAYS, windows.FILE_FLAG_DELETE_ON_CLOSE, 0)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return nil, errLocked
+	}
+	return func() { windows.CloseHandle(handle) }, err
+}
+
+// syncDir has no counterpart on Windows, where NTFS journals renames.
+func syncDir(string) error { return nil }
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
+}
+
+// FreeBytes is the space left for this user on a folder's disk.
+func FreeBytes(dir string) (free uint64, err error) {
+	name, err := windows.UTF16PtrFromString(dir)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+	}
+	return free, err
+}

@@ -1,0 +1,145 @@
+package classic
+
+import (
+	"encoding/binary"
+	"math"
+	"sync"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// maxIndexedBits is the widest packing for which listing every possible value pays.
+const maxIndexedBits = 12
+
+var rawBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Read implements engine.Records for any rows of the database.
+func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+	c := db.columns[v.Entity][v.Name]
+	switch {
+	case c.file.problem != "":
+		return fault.New(fault.DatabaseOpen, "%s cannot be read: %s", v.FullName(), c.file.problem)
+	case c.packed():
+		return c.decodePacked(v, rows, into)
+	}
+	values, width := into.Own(v.Type), c.bits/8
+	return c.withFields(v, rows, func(raw []byte) *rowError {
+		switch {
+		case v.Kind == schema.String:
+			return decodeText(values, raw, width, db.text, false)
+		case c.storage == storageCHR:
+			return decodeDigits(values, raw, width, v)
+		}
+		c.decodeBinary(values, raw, v)
+		return nil
+	})
+}
+
+// withFields passes the bytes of whole-byte values to decode, and says where a bad one is.
+func (c *storedColumn) withFields(v *schema.Variable, rows engine.Span, decode func(raw []byte) *rowError) (err error) {
+	buffer := rawBuffers.Get().(*[]byte)
+	defer rawBuffers.Put(buffer)
+	if *buffer, err = c.file.read(*buffer, rows.Lo*c.bits/8, rows.Len()*c.bits/8, 0); err != nil {
+		return err
+	}
+	if bad := decode(*buffer); bad != nil {
+		return fault.New(fault.DatabaseOpen, "%s: row %d of file %s %s", v.FullName(), rows.Lo+bad.row+1, c.file.Name, bad.reason)
+	}
+	return nil
+}
+
+func (c *storedColumn) decodePacked(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+	buffer := rawBuffers.Get().(*[]byte)
+	defer rawBuffers.Put(buffer)
+	stream, skip, err := c.readPacked(*buffer, rows)
+	if *buffer = stream; err != nil {
+		return err
+	}
+	if c.storage == storagePCK {
+		swapWords(stream)
+	}
+	switch {
+	case c.bits <= 8:
+		codes := into.SetSmall(c.allCodes(v), (skip+rows.Len()+7)&^7)
+		unpackBytes(codes, stream, c.bits)
+		into.Small = codes[:copy(codes, codes[skip:skip+rows.Len()])]
+	case c.bits <= maxIndexedBits:
+		unpack(into.SetIndexed(c.allCodes(v), rows.Len()), stream, c.bits, skip)
+	default:
+		values := into.Own(v.Type)
+		values.Ints = column.Resize(values.Ints, rows.Len())
+		unpack(values.Ints, stream, c.bits, skip)
+		c.interpret(values, v)
+	}
+	return nil
+}
+
+// allCodes lists what each possible stored number means.
+func (c *storedColumn) allCodes(v *schema.Variable) *column.Values {
+	cached := &c.codes[0]
+	if v.KeptCodes {
+		cached = &c.codes[1]
+	}
+	cached.Do(func() {
+		cached.Type = v.Type
+		for code := range int64(1) << c.bits {
+			cached.Ints = append(cached.Ints, code)
+		}
+		c.interpret(&cached.Values, v)
+	})
+	return &cached.Values
+}
+
+// decodeBinary reads INT, LNG and DBL.
+func (c *storedColumn) decodeBinary(into *column.Values, raw []byte, v *schema.Variable) {
+	rows := 8 * len(raw) / c.bits
+	if c.storage == storageDBL { // never scaled: its decimals only concern display
+		into.Reals = column.Resize(into.Reals, rows)
+		for i := range into.Reals {
+			into.Reals[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
+		}
+		markStates(into, into.Reals, 1, v)
+		return
+	}
+	into.Ints = column.Resize(into.Ints, rows)
+	var signBit int64
+	if c.signed {
+		signBit = 1 << (c.bits - 1)
+	}
+	if c.storage == storageINT {
+		for i := range into.Ints {
+			into.Ints[i] = int64(binary.LittleEndian.Uint16(raw[2*i:])) ^ signBit - signBit
+		}
+	} else {
+		for i := range into.Ints {
+			into.Ints[i] = int64(binary.LittleEndian.Uint32(raw[4*i:])) ^ signBit - signBit
+		}
+	}
+	c.interpret(into, v)
+}
+
+// interpret turns the stored integers in values.Ints into v's values and states.
+func (c *storedColumn) interpret(values *column.Values, v *schema.Variable) {
+	markStates(values, values.Ints, c.specialUnit, v)
+	if v.Type == column.Float64 {
+		scale := math.Pow10(v.Decimals)
+		values.Reals = column.Resize(values.Reals, len(values.Ints))
+		for i, stored := range values.Ints {
+			values.Reals[i] = float64(stored) / scale
+		}
+		values.Ints = values.Ints[:0]
+	}
+}
+
+func markStates[T int64 | float64](values *column.Values, stored []T, unit float64, v *schema.Variable) {
+	if !v.HasStates {
+		return
+	}
+	values.States = column.Resize(values.States, len(stored))
+	for i, number := range stored {
+		values.States[i] = v.StateOf(float64(number) / unit)
+	}
+}

@@ -1,0 +1,147 @@
+package classic
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+const maxDictionaryBytes = 64 << 20
+
+// dictionary is what a .dic or .dicx declares: the schema, and where and how it is stored.
+type dictionary struct {
+	schema   *schema.Schema
+	pointers map[*schema.Entity]*dataFile
+	columns  map[*schema.Entity]map[string]*storedColumn
+	entities int
+	declared int
+}
+
+// declaration is one variable in the dictionary's own words, the same for both formats.
+type declaration struct {
+	name, alias, label, group, documentation string
+	kind, storage, size, path                string
+	decimals, missing, notApplicable         string
+	ranges                                   [][2]string
+	labels                                   []schema.Category
+}
+
+func readDictionary(path string, text encoding.Encoding) (*dictionary, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fault.Wrap(fault.DatabaseOpen, err, "cannot read the dictionary")
+	}
+	d, err := parseDictionary(data, text)
+	if err != nil {
+		return nil, fault.Wrap(fault.DatabaseOpen, err, "%s is damaged, protected, or not a supported Redatam dictionary", path)
+	}
+	return d, nil
+}
+
+func parseDictionary(data []byte, text encoding.Encoding) (*dictionary, error) {
+	d := &dictionary{pointers: map[*schema.Entity]*dataFile{}, columns: map[*schema.Entity]map[string]*storedColumn{}}
+	var name string
+	var root *schema.Entity
+	var err error
+	if bytes.HasPrefix(data, dicMagic) {
+		name, root, err = parseDic(d, data, text)
+	} else {
+		name, root, err = parseDicx(d, data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.schema, err = schema.New(name, root)
+	return d, err
+}
+
+func (d *dictionary) addEntity(e *schema.Entity, pointerPath string) error {
+	d.pointers[e] = &dataFile{declared: pointerPath}
+	d.columns[e] = map[string]*storedColumn{}
+	if d.entities++; d.entities > schema.MaxEntities {
+		return schema.TooLarge()
+	}
+	return nil
+}
+
+func (d *dictionary) addVariable(e *schema.Entity, in declaration) error {
+	if d.declared++; d.declared > schema.MaxVariables {
+		return schema.TooLarge()
+	}
+	v := &schema.Variable{
+		Name: strings.TrimSpace(in.name), Alias: strings.TrimSpace(in.alias), Label: strings.TrimSpace(in.label),
+		Group: strings.TrimSpace(in.group), Documentation: strings.TrimSpace(in.documentation),
+		Kind:   schema.Kind(cmp.Or(strings.ToUpper(strings.TrimSpace(in.kind)), string(schema.Integer))),
+		Ranges: []schema.Range{},
+	}
+	stored := &storedColumn{file: dataFile{declared: in.path}}
+	if v.Kind != schema.String { // ranges and special codes of text are leftovers
+		stored.file.problem = declareNumbers(v, in)
+	}
+	v.Categories = categories(v.Kind, in.labels)
+	stored.declare(v, in.storage, in.size)
+	e.Variables = append(e.Variables, v)
+	d.columns[e][v.Name] = stored
+	return nil
+}
+
+// declareNumbers sets what decides a number's meaning, and says what is wrong with it.
+func declareNumbers(v *schema.Variable, in declaration) (problem string) {
+	for _, bounds := range in.ranges {
+		if lo, hi := parseNumber(bounds[0]), parseNumber(bounds[1]); lo != nil && hi != nil {
+			v.Ranges = append(v.Ranges, schema.Range{Min: *lo, Max: *hi})
+		}
+	}
+	for _, text := range []string{in.missing, in.notApplicable, in.decimals} {
+		if strings.TrimSpace(text) != "" && parseNumber(text) == nil {
+			problem = "its declaration has " + strconv.Quote(text) + " where a number belongs"
+		}
+	}
+	if decimals := parseNumber(in.decimals); decimals != nil && v.Kind == schema.Real {
+		v.Decimals = int(max(0, min(*decimals, 300)))
+	}
+	v.Missing, v.NotApplicable = parseNumber(in.missing), parseNumber(in.notApplicable)
+	if v.Missing != nil && v.NotApplicable != nil && *v.Missing == 0 && *v.NotApplicable == 0 {
+		v.Missing, v.NotApplicable = nil, nil // Redatam's way of declaring none
+	}
+	return problem
+}
+
+func parseNumber(text string) *float64 {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return nil
+	}
+	return &number
+}
+
+// categories drops the empty labels, stray prose and repeated codes that real lists hold.
+func categories(kind schema.Kind, labels []schema.Category) []schema.Category {
+	kept, seen := []schema.Category{}, map[string]bool{}
+	for _, c := range labels {
+		c.Code, c.Label = strings.TrimSpace(c.Code), strings.TrimSpace(c.Label)
+		if kind != schema.String {
+			number := parseNumber(c.Code)
+			if number == nil {
+				continue
+			}
+			c.Code = schema.FormatCode(*number)
+		}
+		if c.Label != "" && !seen[c.Code] {
+			kept, seen[c.Code] = append(kept, c), true
+		}
+	}
+	if kind != schema.String {
+		slices.SortFunc(kept, func(a, b schema.Category) int { return cmp.Compare(*parseNumber(a.Code), *parseNumber(b.Code)) })
+	}
+	return kept
+}

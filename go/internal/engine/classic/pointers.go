@@ -1,0 +1,107 @@
+package classic
+
+import (
+	"context"
+	"fmt"
+	"unsafe"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/schema"
+)
+
+// maxRows is five times Brazil, and keeps every row number within an int32.
+const maxRows = 1_000_000_000
+
+// Offsets implements engine.Tree.
+func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint32) ([]uint32, error) {
+	file := db.pointers[e]
+	if problem := db.entityProblem(e); problem != "" {
+		return nil, fault.New(fault.DatabaseOpen, "%s cannot be read: %s", e.Name, problem)
+	}
+	offsets, err := readPointers(file, engine.Span{Lo: parents.Lo, Hi: parents.Hi + 1}, buffer)
+	if err == nil && (firstFall(offsets) >= 0 || int(offsets[len(offsets)-1]) > db.Rows(e)) {
+		err = fault.New(fault.DatabaseOpen, "pointer file %s changed since the database was opened", file.Name)
+	}
+	return offsets, err
+}
+
+// Rows implements engine.Tree.
+func (db *database) Rows(e *schema.Entity) int {
+	if e.Rows == nil {
+		return 0
+	}
+	return int(*e.Rows)
+}
+
+// readPointers reads straight into integers: every supported machine is little-endian, like the file.
+func readPointers(file *dataFile, entries engine.Span, buffer []uint32) ([]uint32, error) {
+	buffer = column.Resize(buffer, entries.Len())
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(buffer))), 4*len(buffer))
+	_, err := file.read(raw, 4*entries.Lo, len(raw), 0)
+	return buffer, err
+}
+
+func firstFall(offsets []uint32) int {
+	for i := 1; i < len(offsets); i++ {
+		if offsets[i] < offsets[i-1] {
+			return i
+		}
+	}
+	return -1
+}
+
+// countRows checks every pointer file whole, and sets the row count of each entity whose file is sound.
+func (db *database) countRows(ctx context.Context) error {
+	entities := db.schema.Entities
+	rows := make([]int64, len(entities))
+	err := parallel.Each(ctx, parallel.Cores(), len(entities), func(ctx context.Context, i int) error {
+		if file := db.pointers[entities[i]]; i > 0 && file.problem == "" {
+			rows[i], file.problem = scanPointers(ctx, file)
+		}
+		return ctx.Err()
+	})
+	rows[0] = 1
+	entities[0].Rows = &rows[0]
+	for i, e := range entities[1:] {
+		file, parents := db.pointers[e], e.Parent.Rows
+		if file.problem == "" && parents != nil && file.Size != 4*(*parents+1) {
+			file.problem = fmt.Sprintf("pointer file %s has %d bytes, but the %d rows of %s need %d", file.Name, file.Size, *parents, e.Parent.Name, 4*(*parents+1))
+		}
+		if file.problem == "" && parents != nil {
+			e.Rows = &rows[i+1]
+		}
+	}
+	return err
+}
+
+// scanPointers returns the last entry, or what is wrong with the file.
+func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
+	if file.Size > 4*(maxRows+1) {
+		return 0, fmt.Sprintf("pointer file %s is beyond the limit of %d rows", file.Name, maxRows)
+	}
+	offsets := []uint32{0}
+	for _, window := range (engine.Span{Hi: int(file.Size / 4)}).Split(1 << 16) {
+		window.Lo = max(0, window.Lo-1) // overlap, to see a fall between windows
+		var err error
+		if offsets, err = readPointers(file, window, offsets); err != nil {
+			return 0, err.Error()
+		}
+		if window.Lo == 0 && offsets[0] != 0 {
+			return 0, fmt.Sprintf("pointer file %s starts at %d, not at 0", file.Name, offsets[0])
+		}
+		if i := firstFall(offsets); i >= 0 {
+			return 0, fmt.Sprintf("pointer file %s falls from %d to %d at entry %d", file.Name, offsets[i-1], offsets[i], window.Lo+i)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	rows := int64(offsets[len(offsets)-1])
+	if rows > maxRows {
+		return 0, fmt.Sprintf("pointer file %s claims %d rows, beyond the limit of %d", file.Name, rows, maxRows)
+	}
+	return rows, ""
+}

@@ -1,0 +1,270 @@
+// Package parquetio writes and reads the Parquet files of a dataset.
+//
+// Pages are encoded here, straight from coded vectors, which needs no hashing per
+// value. arrow-go supplies page headers, footers and their parsing.
+package parquetio
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"rxdb/go/internal/column"
+)
+
+// MaxDictionary is the most distinct values that a chunk is dictionary-encoded with.
+const MaxDictionary = 1 << 16
+
+// Chunk is one column of one row group, encoded as a single page.
+type Chunk struct {
+	dictionary     []byte
+	dictionarySize int
+	encoding       parquet.Encoding
+	page           []byte // compressed
+	pageSize       int
+	stats          metadata.EncodedStatistics
+}
+
+// Encoder turns vectors into chunks, reusing its buffers. It serves one goroutine.
+//
+// Where a method takes counts, they are the rows of each entry, or nil for a Plain vector.
+type Encoder struct {
+	compressor
+	page    []byte
+	states  []uint8
+	narrow  []uint8
+	wide    []uint32
+	used    []int
+	numbers []uint32 // of each entry in the chunk's dictionary
+	ints    []int64
+	text    deltaText
+}
+
+// Values encodes a variable. With states, it is nullable and its state column comes too.
+func (e *Encoder) Values(v *column.Vector, counts []int64, withStates bool) (values, states Chunk) {
+	var rowsIn [3]int
+	rowsIn[column.Valid] = v.Len()
+	for entry, state := range v.Values.States {
+		n := 1
+		if counts != nil {
+			n = int(counts[entry])
+		}
+		rowsIn[column.Valid] -= n
+		rowsIn[state] += n
+	}
+	nulls := v.Len() - rowsIn[column.Valid]
+	values, coded := e.dictionary(v, counts, nulls)
+	e.page = e.page[:0]
+	if coded && values.dictionarySize <= 256 {
+		e.splitNarrow(v, nulls)
+	} else if nulls > 0 {
+		e.states = v.RowStates(e.states)
+	}
+	if withStates {
+		e.appendLevels(v.Len(), nulls)
+	}
+	if coded {
+		e.appendIndexes(v, values.dictionarySize, v.Len()-nulls)
+	} else {
+		values = e.appendPlain(v, nulls)
+	}
+	e.finish(&values)
+	if withStates {
+		states = e.stateChunk(rowsIn, v.Len())
+	}
+	return values, states
+}
+
+// Runs encodes a column without nulls whose values come in long runs.
+func (e *Encoder) Runs(v *column.Vector, counts []int64) Chunk {
+	chunk, coded := e.dictionary(v, counts, 0)
+	if !coded || chunk.dictionarySize > v.Len()/4 {
+		return e.Keys(v)
+	}
+	width := indexWidth(chunk.dictionarySize)
+	e.page = append(e.page[:0], byte(width))
+	for row := 0; row < v.Len(); {
+		end := v.RunEnd(row)
+		e.page, row = appendRepeat(e.page, e.numbers[v.Entry(row)], end-row, width), end
+	}
+	e.finish(&chunk)
+	return chunk
+}
+
+// Keys encodes text without nulls in which neighbours share a prefix.
+func (e *Encoder) Keys(v *column.Vector) Chunk {
+	chunk := Chunk{encoding: parquet.Encodings.DeltaByteArray, stats: statistics(v.Values, -1, -1, 0)}
+	e.page = e.text.append(e.page[:0], v)
+	e.finish(&chunk)
+	return chunk
+}
+
+// Sequence encodes positive int32 values without nulls that mostly rise in small steps.
+func (e *Encoder) Sequence(v *column.Vector) Chunk {
+	chunk := Chunk{encoding: parquet.Encodings.DeltaBinaryPacked, stats: statistics(v.Values, -1, -1, 0)}
+	e.ints = v.Ints(e.ints)
+	e.page = appendDelta(e.page[:0], e.ints)
+	e.finish(&chunk)
+	return chunk
+}
+
+func (e *Encoder) finish(chunk *Chunk) { chunk.page, chunk.pageSize = e.compress(e.page), len(e.page) }
+
+// dictionary lists the valid values in use in ascending order, so that the
+// bytes depend on the rows alone, and numbers each entry by it.
+func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk Chunk, ok bool) {
+	values := v.Values
+	e.used = e.used[:0]
+	for entry, n := range counts {
+		if n > 0 && values.State(entry) == column.Valid {
+			e.used = append(e.used, entry)
+		}
+	}
+	if len(e.used) == 0 || len(e.used) > MaxDictionary {
+		return chunk, false
+	}
+	slices.SortFunc(e.used, func(a, b int) int { return values.Compare(a, values, b) })
+	e.numbers = column.Resize(e.numbers, len(counts))
+	clear(e.numbers)
+	for i, entry := range e.used {
+		if i == 0 || values.Compare(e.used[i-1], values, entry) != 0 {
+			chunk.dictionary = appendPlain(chunk.dictionary, values, entry)
+			chunk.dictionarySize++
+		}
+		e.numbers[entry] = uint32(chunk.dictionarySize - 1)
+	}
+	chunk.encoding, chunk.stats = parquet.Encodings.RLEDict, statistics(values, e.used[0], e.used[len(e.used)-1], nulls)
+	return chunk, true
+}
+
+func indexWidth(dictionarySize int) int { return max(1, alignedWidth(uint32(dictionarySize-1))) }
+
+// splitNarrow gives each row its state, and each valid row its one-byte dictionary number, in one pass.
+func (e *Encoder) splitNarrow(v *column.Vector, nulls int) {
+	e.narrow, e.states = column.Resize(e.narrow, v.Len()), column.Resize(e.states, v.Len())
+	for entry := range e.numbers {
+		if state := v.Values.State(entry); state == column.Valid {
+			e.numbers[entry] |= 1 << 16
+		} else {
+			e.numbers[entry] = uint32(state) << 8
+		}
+	}
+	if v.Shape == column.Indexed {
+		split(e.narrow, e.states, v.Index, e.numbers)
+		return
+	}
+	var table [256]uint32
+	copy(table[:], e.numbers)
+	if nulls > 0 {
+		splitSmall(e.narrow, e.states, v.Small, &table)
+		return
+	}
+	narrow := e.narrow[:len(v.Small)]
+	for row, entry := range v.Small {
+		narrow[row] = uint8(table[entry])
+	}
+}
+
+// split has no branch on validity: a null's number is written, then overwritten.
+// A table element is a number, a state and whether to advance, in successive bytes.
+func split(numbers, states []uint8, entries, table []uint32) {
+	valid := uint32(0)
+	for row, entry := range entries {
+		x := table[entry]
+		numbers[valid], states[row] = uint8(x), uint8(x>>8)
+		valid += x >> 16
+	}
+}
+
+// splitSmall is split without the bounds checks.
+func splitSmall(numbers, states, entries []uint8, table *[256]uint32) {
+	valid, states := uint32(0), states[:len(entries)]
+	for row, entry := range entries {
+		x := table[entry]
+		numbers[valid], states[row] = uint8(x), uint8(x>>8)
+		valid += x >> 16
+	}
+}
+
+// appendLevels writes which rows are null, behind its length.
+func (e *Encoder) appendLevels(rows, nulls int) {
+	e.page = append(e.page, 0, 0, 0, 0)
+	switch nulls {
+	case 0:
+		e.page = appendRepeat(e.page, 1, rows, 1)
+	case rows:
+		e.page = appendRepeat(e.page, 0, rows, 1)
+	default:
+		e.page = appendPackedHeader(e.page, rows)
+		start := len(e.page)
+		e.page = append(e.page, make([]byte, (rows+7)/8)...)
+		column.ValidityBitmap(e.page[start:], e.states)
+	}
+	binary.LittleEndian.PutUint32(e.page, uint32(len(e.page)-4))
+}
+
+func (e *Encoder) appendIndexes(v *column.Vector, dictionarySize, valid int) {
+	width := indexWidth(dictionarySize)
+	e.page = append(e.page, byte(width))
+	switch {
+	case dictionarySize == 1:
+		e.page = appendRepeat(e.page, 0, valid, width)
+	case width <= 8:
+		e.page = appendPackedBytes(appendPackedHeader(e.page, valid), e.narrow[:valid], width)
+	default:
+		e.wide = e.wide[:0]
+		for _, entry := range v.Index {
+			if v.Values.State(int(entry)) == column.Valid {
+				e.wide = append(e.wide, e.numbers[entry])
+			}
+		}
+		e.wide = append(e.wide, make([]uint32, -valid&7)...)
+		e.page = appendWide(appendPackedHeader(e.page, valid), e.wide, width)
+	}
+}
+
+func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
+	values, smallest, largest := v.Values, -1, -1
+	for row := range v.Len() {
+		entry := v.Entry(row)
+		if values.State(entry) != column.Valid {
+			continue
+		}
+		e.page = appendPlain(e.page, values, entry)
+		if smallest < 0 {
+			smallest, largest = entry, entry
+		} else if values.Compare(entry, values, largest) > 0 {
+			largest = entry
+		} else if values.Compare(entry, values, smallest) < 0 {
+			smallest = entry
+		}
+	}
+	return Chunk{encoding: parquet.Encodings.Plain, stats: statistics(values, smallest, largest, nulls)}
+}
+
+// stateChunk always has all three states in its dictionary, so that every reader sees the same categories.
+func (e *Encoder) stateChunk(rowsIn [3]int, rows int) Chunk {
+	chunk := Chunk{encoding: parquet.Encodings.RLEDict, dictionarySize: len(rowsIn)}
+	smallest, largest := -1, -1
+	for _, state := range []column.State{column.Missing, column.NotApplicable, column.Valid} { // alphabetical
+		if rowsIn[state] > 0 {
+			if largest = int(state); smallest < 0 {
+				smallest = largest
+			}
+		}
+	}
+	for state := range rowsIn {
+		chunk.dictionary = appendPlain(chunk.dictionary, column.StateEntries, state)
+	}
+	chunk.stats = statistics(column.StateEntries, smallest, largest, 0)
+	const width = 2
+	if e.page = append(e.page[:0], width); smallest == largest {
+		e.page = appendRepeat(e.page, uint32(smallest), rows, width)
+	} else {
+		e.page = appendPackedBytes(appendPackedHeader(e.page, rows), e.states, width)
+	}
+	e.finish(&chunk)
+	return chunk
+}

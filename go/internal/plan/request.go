@@ -1,0 +1,112 @@
+// Package plan turns a request into tables and parts. It writes nothing.
+package plan
+
+import (
+	"slices"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// Request is what a user asks to extract.
+type Request struct {
+	Entities        []string `json:"entity"`
+	Selection       []Area   `json:"selection"`
+	Partition       string   `json:"partition"`
+	Variables       []string `json:"variables"` // nil is every variable
+	SkipUnavailable bool     `json:"skip_unavailable"`
+	KeepCodes       []string `json:"keep_codes"`
+	BatchWidth      int      `json:"batch_width"`
+	// PartRows is about how many rows a part's largest table has; 0 chooses.
+	PartRows int `json:"part_rows"`
+}
+
+// resolveTables finds the tables of a request, parents first, and the entities that its selection leaves out.
+func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []engine.Table, leftOut []string, err error) {
+	var named []*schema.Entity
+	for _, name := range r.Entities {
+		e, err := s.Entity(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		named = append(named, e)
+	}
+	wanted := func(e *schema.Entity) bool { return len(r.Entities) == 0 || slices.ContainsFunc(named, e.Contains) }
+	entities := func() []*schema.Entity {
+		return slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !wanted(e) || !selection.Reaches(e) })
+	}
+	for _, e := range named {
+		if err := selection.MustReach(e); err != nil {
+			return nil, nil, err
+		}
+	}
+	variables, err := resolveVariables(s, r.Variables, entities())
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, v := range variables {
+		if err := selection.MustReach(v.Entity); err != nil {
+			return nil, nil, err
+		}
+		named = append(named, v.Entity)
+	}
+	kept, err := resolveVariables(s, r.KeepCodes, entities())
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, e := range entities() {
+		t := engine.Table{Entity: e}
+		for _, v := range e.Variables {
+			if r.Variables != nil && !slices.Contains(variables, v) {
+				continue
+			}
+			if slices.Contains(kept, v) {
+				v = v.KeepingCodes()
+			}
+			t.Variables = append(t.Variables, v)
+		}
+		tables = append(tables, t)
+	}
+	for _, e := range s.Entities {
+		if wanted(e) && !selection.Reaches(e) {
+			leftOut = append(leftOut, e.Name)
+		}
+	}
+	return tables, leftOut, nil
+}
+
+func resolveVariables(s *schema.Schema, names []string, among []*schema.Entity) ([]*schema.Variable, error) {
+	variables := make([]*schema.Variable, len(names))
+	for i, name := range names {
+		var err error
+		if variables[i], err = s.Variable(name, among); err != nil {
+			return nil, err
+		}
+	}
+	return variables, nil
+}
+
+// Unreadable is the error for a request that needs things which cannot be read.
+func Unreadable(problems []engine.Problem, remedy string) error {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.String()
+	}
+	return fault.List(problems[0].Kind, "some of the database cannot be read", lines, remedy)
+}
+
+// without drops what cannot be read, and the descendants of such entities.
+func without(tables []engine.Table, problems []engine.Problem) (kept []engine.Table) {
+	listed := map[[2]string]bool{}
+	for _, p := range problems {
+		listed[[2]string{p.Entity, p.Variable}] = true
+	}
+	for _, t := range tables {
+		if !slices.ContainsFunc(t.Entity.Path(), func(e *schema.Entity) bool { return listed[[2]string{e.Name, ""}] }) {
+			t.Variables = slices.DeleteFunc(t.Variables, func(v *schema.Variable) bool { return listed[[2]string{t.Entity.Name, v.Name}] })
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}

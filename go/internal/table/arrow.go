@@ -1,0 +1,49 @@
+package table
+
+import (
+	"encoding/json"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"rxdb/go/internal/column"
+)
+
+// maxCategoriesBytes keeps long label lists, which the codebook has, out of every file's footer.
+const maxCategoriesBytes = 64 << 10
+
+// ArrowType is the Arrow type of plain values.
+func ArrowType(t column.Type) arrow.DataType {
+	return map[column.Type]arrow.DataType{
+		column.Int32: arrow.PrimitiveTypes.Int32, column.Int64: arrow.PrimitiveTypes.Int64,
+		column.Float64: arrow.PrimitiveTypes.Float64, column.Text: arrow.BinaryTypes.String,
+	}[t]
+}
+
+// Field describes the column to Arrow, with its labels as metadata.
+func (c Column) Field() arrow.Field {
+	field := arrow.Field{Name: c.Name, Type: ArrowType(c.Type()), Nullable: c.Nullable()}
+	switch c.Role {
+	case State:
+		field.Type = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+	case Variable:
+		metadata := map[string]string{"label": c.Variable.Label}
+		labels := map[string]string{}
+		for _, category := range c.Variable.Categories {
+			labels[category.Code] = category.Label
+		}
+		if text, err := json.Marshal(labels); err == nil && len(labels) > 0 && len(text) <= maxCategoriesBytes {
+			metadata["categories"] = string(text)
+		}
+		field.Metadata = arrow.MetadataFrom(metadata)
+	}
+	return field
+}
+
+// Arrow is the table's Arrow schema.
+func (l *Layout) Arrow() *arrow.Schema {
+	fields := make([]arrow.Field, len(l.Columns))
+	for i, c := range l.Columns {
+		fields[i] = c.Field()
+	}
+	return arrow.NewSchema(fields, nil)
+}

@@ -1,0 +1,187 @@
+package table
+
+import (
+	"strconv"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/schema"
+)
+
+// maxAncestorRows bounds the ancestors behind one batch, for entities that few parents have.
+const maxAncestorRows = 1 << 20
+
+// Cut splits rows of e into batches of at most limit rows.
+func Cut(tree engine.Tree, e *schema.Entity, spans []engine.Span, limit int) ([]engine.Span, error) {
+	var batches []engine.Span
+	for _, span := range spans {
+		for _, piece := range span.Split(limit) {
+			widest, above := 0, piece
+			for a := e; !a.IsRoot() && tree.Rows(a.Parent) > maxAncestorRows; a = a.Parent {
+				var err error
+				if above, err = engine.Up(tree, a, above, a.Parent); err != nil {
+					return nil, err
+				}
+				widest = max(widest, above.Len())
+			}
+			if widest <= maxAncestorRows {
+				batches = append(batches, piece)
+				continue
+			}
+			halves, err := Cut(tree, e, []engine.Span{piece}, (piece.Len()+1)/2)
+			if err != nil {
+				return nil, err
+			}
+			batches = append(batches, halves...)
+		}
+	}
+	return batches, nil
+}
+
+// Batch builds columns for consecutive rows of one entity. It is reused from batch to batch.
+type Batch struct {
+	records   engine.Records
+	entity    *schema.Entity
+	rows      engine.Span
+	spans     map[*schema.Entity]engine.Span
+	linked    *schema.Entity // whose rows link points at
+	link      []uint32
+	ancestors column.Vector
+}
+
+// Reset points the batch at rows of e, which are not empty.
+func (b *Batch) Reset(records engine.Records, e *schema.Entity, rows engine.Span) {
+	b.records, b.entity, b.rows, b.linked = records, e, rows, nil
+	b.spans = map[*schema.Entity]engine.Span{e: rows}
+}
+
+// Len is the number of rows.
+func (b *Batch) Len() int { return b.rows.Len() }
+
+// Column fills into with a generated column or a variable, of the entity or of
+// an ancestor. An ancestor's column is good until the next call.
+func (b *Batch) Column(c Column, into *column.Vector) error {
+	if c.Entity == b.entity {
+		return b.own(c, b.rows, into)
+	}
+	rows, err := b.span(c.Entity)
+	if err != nil {
+		return err
+	}
+	if err := b.own(c, rows, &b.ancestors); err != nil {
+		return err
+	}
+	if b.linked != c.Entity {
+		firsts, err := engine.FirstRows(b.records, c.Entity, rows, b.entity)
+		if err != nil {
+			return err
+		}
+		b.link, b.linked = owners(b.link, firsts, b.rows), c.Entity
+	}
+	into.Gather(&b.ancestors, b.link)
+	return nil
+}
+
+// span is the rows of an ancestor that the batch hangs from.
+func (b *Batch) span(ancestor *schema.Entity) (engine.Span, error) {
+	rows := b.rows
+	for e := b.entity; e != ancestor; e = e.Parent {
+		above, known := b.spans[e.Parent]
+		if !known {
+			var err error
+			if above, err = engine.Up(b.records, e, rows, e.Parent); err != nil {
+				return rows, err
+			}
+			b.spans[e.Parent] = above
+		}
+		rows = above
+	}
+	return rows, nil
+}
+
+// owners gives each row the number of the owner that it belongs to, from the owners' first rows.
+func owners(buffer, firsts []uint32, rows engine.Span) []uint32 {
+	link := column.Resize(buffer, rows.Len())
+	// Marking the starts and summing has no branch to mispredict on households of random size.
+	clear(link)
+	for _, first := range firsts[1 : len(firsts)-1] {
+		link[int(first)-rows.Lo]++
+	}
+	var owner uint32
+	for i, starts := range link {
+		owner += starts
+		link[i] = owner
+	}
+	return link
+}
+
+// own builds a column for rows of the entity that it describes.
+func (b *Batch) own(c Column, rows engine.Span, into *column.Vector) (err error) {
+	if !c.Generated() {
+		return b.records.Read(c.Variable, rows, into)
+	}
+	values := into.Own(c.Type())
+	if c.Role == Code {
+		into.Values, err = engine.Codes(b.records, c.Entity, rows)
+		return err
+	}
+	within := c.Entity.Scope()
+	if c.Role == Pos {
+		within = c.Entity.Parent
+	}
+	ownerRows, err := b.span(within)
+	if err != nil {
+		return err
+	}
+	firsts, err := engine.FirstRows(b.records, within, ownerRows, c.Entity)
+	if err != nil {
+		return err
+	}
+	if c.Role != Key {
+		b.link, b.linked = owners(b.link, firsts, rows), nil
+		values.Ints = column.Resize(values.Ints, rows.Len())
+		for i, owner := range b.link {
+			values.Ints[i] = int64(rows.Lo + i + 1 - int(firsts[owner]))
+		}
+		return nil
+	}
+	codes, err := engine.Codes(b.records, within, ownerRows)
+	if err != nil {
+		return err
+	}
+	var key KeyText
+	for owner := range ownerRows.Len() {
+		first, end := int(firsts[owner]), min(int(firsts[owner+1]), rows.Hi)
+		key.SetScope(codes.Text(owner))
+		for row := max(first, rows.Lo); row < end; row++ {
+			values.AppendText(key.For(int64(row - first + 1)))
+		}
+	}
+	return nil
+}
+
+// KeyText spells the keys of one scope. It is quickest when numbers come in order.
+type KeyText struct {
+	text   []byte
+	prefix int
+	seq    int64
+}
+
+// SetScope sets the scope's full code, which is empty for the root.
+func (k *KeyText) SetScope(code []byte) {
+	if k.text = append(k.text[:0], code...); len(code) > 0 {
+		k.text = append(k.text, ':')
+	}
+	k.prefix, k.seq = len(k.text), 0
+}
+
+// For returns the key of a record. The result is good until the next call.
+func (k *KeyText) For(seq int64) []byte {
+	if last := len(k.text) - 1; seq == k.seq+1 && k.seq > 0 && k.text[last] != '9' {
+		k.text[last]++
+	} else {
+		k.text = strconv.AppendInt(k.text[:k.prefix], seq, 10)
+	}
+	k.seq = seq
+	return k.text
+}

@@ -1,0 +1,116 @@
+// Package table defines the columns of each entity's table, and builds the generated ones.
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/schema"
+)
+
+// Role says what a column holds.
+type Role string
+
+const (
+	Code     Role = "cmpcode"  // an area's full code
+	Key      Role = "key"      // <scope's code>:<seq>
+	Seq      Role = "seq"      // a record's number within its identity scope
+	Pos      Role = "pos"      // a record's number within its parent
+	Variable Role = "variable" // stored values
+	State    Role = "state"    // why a variable is null
+)
+
+// Column is one column of a table.
+type Column struct {
+	Name string
+	Role Role
+	// Entity is the one that the column describes: the table's own or an ancestor.
+	Entity   *schema.Entity
+	Variable *schema.Variable // for Variable and State
+}
+
+// Type is the column's physical type.
+func (c Column) Type() column.Type {
+	switch c.Role {
+	case Variable:
+		return c.Variable.Type
+	case Seq, Pos:
+		return column.Int32
+	}
+	return column.Text
+}
+
+// Nullable reports whether the column can hold nulls.
+func (c Column) Nullable() bool { return c.Role == Variable && c.Variable.HasStates }
+
+// Generated reports whether the column is a code, key, number or position.
+func (c Column) Generated() bool { return c.Variable == nil }
+
+// Layout is the columns of one entity's table: generated ones, variables, states.
+type Layout struct {
+	Entity  *schema.Entity
+	Columns []Column
+}
+
+// NewLayout lays out a table that holds the given variables of e.
+func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
+	l := &Layout{Entity: e}
+	// All stored names count, so that a generated name does not depend on the request.
+	taken := map[string]bool{}
+	for _, v := range e.Variables {
+		taken[strings.ToLower(v.Name)] = true
+	}
+	add := func(c Column) {
+		for taken[strings.ToLower(c.Name)] {
+			c.Name += "_"
+		}
+		taken[strings.ToLower(c.Name)] = true
+		l.Columns = append(l.Columns, c)
+	}
+	for _, a := range e.Path()[1:] {
+		roles := []Role{Key, Seq}
+		if a.Area {
+			roles = []Role{Code}
+		} else if a == e && e.Parent.IsRecord() {
+			roles = append(roles, Pos)
+		}
+		for _, role := range roles {
+			add(Column{Name: strings.ToLower(a.Name) + "_" + string(role), Role: role, Entity: a})
+		}
+	}
+	for _, v := range variables {
+		l.Columns = append(l.Columns, Column{Name: v.Name, Role: Variable, Entity: e, Variable: v})
+	}
+	for _, v := range variables {
+		if v.HasStates {
+			add(Column{Name: v.Name + "__state", Role: State, Entity: e, Variable: v})
+		}
+	}
+	return l
+}
+
+// Find returns the position of the generated column with this role for an entity, or -1.
+func (l *Layout) Find(role Role, e *schema.Entity) int {
+	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Role == role && c.Entity == e })
+}
+
+// FindVariable returns the position of a variable's Variable or State column, or -1.
+func (l *Layout) FindVariable(role Role, v *schema.Variable) int {
+	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Role == role && c.Variable.Name == v.Name })
+}
+
+// KeyColumn is the position of the column that identifies a row. The root has none: -1.
+func (l *Layout) KeyColumn() int { return max(l.Find(Key, l.Entity), l.Find(Code, l.Entity)) }
+
+// BatchRows is how many rows to handle at once, so that memory does not grow with a table's width.
+func BatchRows(columns []Column) int {
+	const mostRows, mostBytes = 1 << 17, 96 << 20
+	rowBytes := 1
+	for _, c := range columns {
+		if c.Role == Variable {
+			rowBytes += 4 + c.Variable.Width
+		}
+	}
+	return max(1, min(mostRows, mostBytes/rowBytes))
+}
