@@ -1,5 +1,31 @@
 package main
 
+import "C"
+
+import (
+	"rxdb/go/internal/engine/redengine"
+	"rxdb/go/internal/engine/redengine/install"
+	"rxdb/go/internal/engine/redengine/worker"
+)
+
+// workerScript loads this same library in a bare interpreter, so that no second binary is needed.
+const workerScript = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).rxdb_worker()"
+
+//export rxdb_worker
+func rxdb_worker() { worker.Serve() }
+
 func init() {
-	register("redengine.configure", func(*call, struct{}) (any, error) { return nil, nil })
+	register("redengine.configure", func(_ *call, request struct{ Python, Library string }) (any, error) {
+		worker.SetCommand(request.Python, "-I", "-S", "-c", workerScript, request.Library)
+		return nil, nil
+	})
+	register("redengine.install", func(c *call, request install.Request) (any, error) {
+		return install.Install(c, request, func(library string) (string, error) {
+			runtime, err := redengine.Info(c, library)
+			if err != nil {
+				return "", err
+			}
+			return *runtime.RedEngineVersion, nil
+		})
+	})
 }

@@ -26,6 +26,7 @@ from rxdb.errors import (
     ValidationError,
     VariableAmbiguityError,
 )
+from rxdb.redengine import install_engine, qualify
 from rxdb.source import Area
 from rxdb.table import Export, Table
 from rxdb.validation import Check, Report, validate
@@ -59,8 +60,10 @@ __all__ = [
     "Variable",
     "VariableAmbiguityError",
     "info",
+    "install_engine",
     "load",
     "open",
+    "qualify",
     "sample",
     "validate",
 ]

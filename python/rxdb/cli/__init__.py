@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import rxdb
 from rxdb._display import printable
-from rxdb.cli import analyse, describe, extract
+from rxdb.cli import analyse, describe, extract, redengine
 from rxdb.cli.common import Parser
 
 _INTERRUPTED = 130
@@ -20,7 +20,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="rxdb", description="Turn Redatam censuses into validated, relational Parquet.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in describe, extract, analyse:
+    for module in describe, extract, analyse, redengine:
         module.register(commands)
     return parser
 

@@ -1,0 +1,147 @@
+// Package catalog discovers what RedEngine's API does not say of a database:
+// the entity tree, the areas and the record counts, and which SPC the engine accepts.
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/binding"
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/runner"
+	"rxdb/go/internal/engine/redengine/worker"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// Catalog is a discovered database. It does not change afterwards.
+// As an engine.Tree it numbers records over the whole database, and knows their rows only by area.
+type Catalog struct {
+	*runner.Runner
+	Schema *schema.Schema
+	// Capabilities holds the verdict of each probe that could be run.
+	Capabilities map[string]bool
+	// Unreadable says why the engine cannot count an entity.
+	Unreadable map[*schema.Entity]string
+
+	root     *schema.Entity
+	levels   map[*schema.Entity]*level
+	firsts   map[*schema.Entity][]uint32 // an area's first row under each parent, a record's under each row of its scope
+	codeSize int
+}
+
+// The names of capabilities.
+const (
+	Freq            = "freq"
+	Selection       = "selection"
+	Number          = "number"
+	InheritedDefine = "inherited_define"
+	Cmpcode         = "cmpcode"
+	NumberRoot      = "number_root"
+)
+
+// Missing is the error for an engine that fails a critical probe.
+func Missing(capability string, cause error) error {
+	return fault.New(fault.MissingCapability, "this RedEngine lacks the capability %q, which extraction needs: %v\n"+
+		"Try another build with `rxdb engine install`", capability, cause)
+}
+
+// Discover probes a database. listed is the engine's list of entities, and parents holds any that the user named.
+func Discover(ctx context.Context, pool *worker.Pool, name string, listed []binding.Entity, parents map[string]string) (*Catalog, error) {
+	if len(listed) == 0 {
+		return nil, fault.New(fault.DatabaseOpen, "RedEngine lists no entities in %s", name)
+	}
+	if len(listed) > schema.MaxEntities {
+		return nil, schema.TooLarge()
+	}
+	entities := make([]*schema.Entity, len(listed))
+	for i, e := range listed {
+		entities[i] = newEntity(e)
+	}
+	given, err := resolveParents(entities, parents)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{
+		Runner: runner.New(pool, entities), Capabilities: map[string]bool{}, Unreadable: map[*schema.Entity]string{},
+		root: entities[0], firsts: map[*schema.Entity][]uint32{}, codeSize: observedCodeSize,
+		levels: map[*schema.Entity]*level{entities[0]: {codes: []string{""}, rowOf: map[string]int{"": 0}, selectable: true}},
+	}
+	c.root.Rows = new(int64(1))
+	if err := c.probeBasics(ctx, entities[min(1, len(entities)-1)]); err != nil {
+		return nil, err
+	}
+	if err := c.growTree(ctx, entities[1:], given); err != nil {
+		return nil, err
+	}
+	if err := c.finishProbes(ctx, entities); err != nil {
+		return nil, err
+	}
+	c.Schema, err = schema.New(name, c.root)
+	return c, err
+}
+
+func newEntity(listed binding.Entity) *schema.Entity {
+	e := &schema.Entity{Name: listed.Name, Label: listed.Label, Selectable: listed.Selectable}
+	for _, v := range listed.Variables {
+		kind := kindOf(v)
+		e.Variables = append(e.Variables, &schema.Variable{
+			Name: v.Name, Alias: v.Alias, Label: v.Label, Kind: kind, Type: freq.ColumnType(kind), HasStates: true, Entity: e,
+		})
+	}
+	// The engine may qualify these names, or change their case.
+	own := func(name string) string {
+		if v := e.Own(name[strings.LastIndex(name, ".")+1:]); v != nil {
+			return v.Name
+		}
+		return ""
+	}
+	e.CodeVariable, e.LabelVariable = own(listed.CodeVariable), own(listed.LabelVariable)
+	return e
+}
+
+// kindOf prefers the type's name, since its number is undocumented.
+// A wrong guess is caught when the variable is tried, before the run.
+func kindOf(v binding.Variable) schema.Kind {
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(v.TypeName), word) })
+	}
+	switch {
+	case mentions("int", "bool"):
+		return schema.Integer
+	case mentions("real", "double", "float"):
+		return schema.Real
+	case mentions("str", "char", "text"), v.Type == 3:
+		return schema.String
+	case v.Type == 2:
+		return schema.Real
+	}
+	return schema.Integer
+}
+
+// Rows implements engine.Tree.
+func (c *Catalog) Rows(e *schema.Entity) int {
+	if e.Rows == nil {
+		return 0
+	}
+	return int(*e.Rows)
+}
+
+// Offsets implements engine.Tree, for entities whose parent is an area or the root.
+func (c *Catalog) Offsets(e *schema.Entity, parents engine.Span, _ []uint32) ([]uint32, error) {
+	if c.firsts[e] == nil || e.Parent.IsRecord() {
+		return nil, fault.New(fault.Internal, "the rows of %s are not known until they are fetched", e.Name)
+	}
+	return c.firsts[e][parents.Lo : parents.Hi+1], nil
+}
+
+// LocalCodes implements engine.Tree.
+func (c *Catalog) LocalCodes(area *schema.Entity, rows engine.Span, into *column.Values) error {
+	for _, code := range c.levels[area].local[rows.Lo:rows.Hi] {
+		into.AppendText([]byte(code))
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// observedCodeSize is the SIZE with which @cmpcode is known to run.
+const observedCodeSize = 16
+
+// listedArea is one cell of a level's listing.
+type listedArea struct {
+	parent     int
+	number     int64 // within the parent
+	key, local string
+}
+
+// listAreas lists the rows of a selectable entity, or says why its codes do not identify them.
+func (c *Catalog) listAreas(ctx context.Context, e *schema.Entity) (whyNot string, err error) {
+	if e.Parent.IsRecord() {
+		return "its parent " + e.Parent.Name + " is not an area", nil
+	}
+	if err := c.probeCmpcode(ctx, e); err != nil {
+		return "", err
+	}
+	if e.CodeVariable == "" && !c.Capabilities[Cmpcode] {
+		return "it has no code variable", nil
+	}
+	areas, whyNot, err := c.askAreas(ctx, e)
+	if err != nil || whyNot != "" {
+		return whyNot, err
+	}
+	// Where the engine cannot number the top level, the order of its codes stands in for the source's.
+	slices.SortFunc(areas, func(a, b listedArea) int {
+		return cmp.Or(cmp.Compare(a.parent, b.parent), cmp.Compare(a.number, b.number), strings.Compare(a.local, b.local))
+	})
+	l, firsts := &level{rowOf: map[string]int{}}, make([]uint32, c.Rows(e.Parent)+1)
+	for row, area := range areas {
+		if _, repeated := l.rowOf[area.key]; repeated {
+			return fmt.Sprintf("code %q repeats within one %s", area.local, e.Parent.Name), nil
+		}
+		if firsts[area.parent+1]++; c.CanNumberWithin(e.Parent) && area.number != int64(firsts[area.parent+1]) {
+			return "", fault.New(fault.Identity, "RedEngine does not number the areas of %s from 1 within each %s", e.Name, e.Parent.Name)
+		}
+		l.rowOf[area.key] = row
+		l.local, l.codes = append(l.local, area.local), append(l.codes, c.levels[e.Parent].codes[area.parent]+area.local)
+	}
+	c.levels[e], c.firsts[e], e.Area = l, Accumulate(firsts), true
+	return "", c.probeSelection(ctx, e)
+}
+
+// askAreas runs a FREQ of the parent's key by the area's own code by its number.
+func (c *Catalog) askAreas(ctx context.Context, e *schema.Entity) (areas []listedArea, whyNot string, err error) {
+	terms, own := c.KeyTerms(e.Parent, e), c.KeyTerms(e, e)
+	codeAt, numbered := len(terms), c.CanNumberWithin(e.Parent)
+	if terms = append(terms, own[len(own)-1]); numbered {
+		terms = append(terms, spc.Number(e, e.Parent))
+	}
+	cells, err := c.Cells(ctx, spc.Selection{}, "the areas of "+e.Name, spc.Freq(terms...))
+	if err != nil {
+		return nil, "", err
+	}
+	if err := cells.CheckTotal(c.Rows(e)); err != nil {
+		return nil, "", fault.New(fault.Validation, "listing the areas of %s: %w", e.Name, err)
+	}
+	codes, width := &cells.Dimensions[codeAt], 0
+	for cell, count := range cells.Counts {
+		area := listedArea{local: codes.Format(cell)}
+		if c.Capabilities[Cmpcode] && len(area.local) >= c.codeSize && c.codeSize < 255 {
+			c.codeSize = 255 // the codes may have been cut
+			return c.askAreas(ctx, e)
+		}
+		if area.parent, err = c.RowAt(e.Parent, cells, 0, cell); err != nil {
+			return nil, "", err
+		}
+		if area.key = c.keyAt(e, cells, 0, cell); c.Capabilities[Cmpcode] {
+			area.key = area.local
+			area.local = withoutPrefix(area.key, c.levels[e.Parent].codes[area.parent])
+		}
+		switch {
+		case codes.State(cell) != column.Valid || area.local == "":
+			return nil, "one of its codes is blank", nil
+		case count != 1 && numbered:
+			return nil, "", freq.Altered("an area of %s has count %d and not 1", e.Name, count)
+		case count != 1:
+			return nil, fmt.Sprintf("code %q repeats within one %s", area.local, e.Parent.Name), nil
+		case numbered:
+			area.number = cells.Dimensions[codeAt+1].Ints[cell]
+		}
+		areas, width = append(areas, area), max(width, utf8.RuneCountInString(area.local))
+	}
+	// The engine drops padding, and a code keeps its full width.
+	for i := range areas {
+		if codes.Type == column.Text {
+			areas[i].local = fmt.Sprintf("%-*s", width, areas[i].local)
+		} else {
+			areas[i].local = strings.Repeat("0", width-len(areas[i].local)) + areas[i].local
+		}
+	}
+	return areas, "", nil
+}
+
+// withoutPrefix removes the parent's code, whether or not the engine kept its padding.
+func withoutPrefix(code, parent string) string {
+	if local, ok := strings.CutPrefix(code, parent); ok {
+		return local
+	}
+	return strings.TrimPrefix(code, strings.TrimRight(parent, " "))
+}
+
+// countRecords counts a record entity in every area of its scope, with one scan of the database.
+func (c *Catalog) countRecords(ctx context.Context, e *schema.Entity) error {
+	scope := e.Scope()
+	firsts := make([]uint32, c.Rows(scope)+1)
+	if scope.IsRoot() {
+		firsts[1] = uint32(c.Rows(e))
+	} else if c.Rows(e) > 0 {
+		terms := append([]spc.Term{spc.Constant(e, 1)}, c.KeyTerms(scope, e)...)
+		cells, err := c.Cells(ctx, spc.Selection{}, "the count of "+e.Name+" by "+scope.Name, spc.Freq(terms...))
+		if err != nil {
+			return err
+		}
+		if err := cells.CheckTotal(c.Rows(e)); err != nil {
+			return fault.New(fault.Validation, "counting %s by %s: %w", e.Name, scope.Name, err)
+		}
+		for cell, count := range cells.Counts {
+			row, err := c.RowAt(scope, cells, 1, cell)
+			if err != nil {
+				return err
+			}
+			firsts[row+1] += uint32(count)
+		}
+	}
+	c.firsts[e] = Accumulate(firsts)
+	return nil
+}
+
+// Accumulate turns counts, which follow a leading zero, into offsets.
+func Accumulate(counts []uint32) []uint32 {
+	for i := 1; i < len(counts); i++ {
+		counts[i] += counts[i-1]
+	}
+	return counts
+}

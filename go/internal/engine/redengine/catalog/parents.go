@@ -1,0 +1,158 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine/redengine/runner"
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/engine/redengine/worker"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// verdict answers "do the records of this entity inherit from that one?".
+type verdict int
+
+const (
+	rejected verdict = iota // by the compiler
+	no
+	undecided // for want of records
+	yes
+)
+
+// findParent returns the deepest placed entity that e inherits from. It assumes nothing of the
+// list's order beyond parents coming before their children, and checks even that.
+func (c *Catalog) findParent(ctx context.Context, e *schema.Entity, placed []*schema.Entity) (*schema.Entity, error) {
+	candidates := slices.Clone(placed[1:])
+	slices.Reverse(candidates)
+	slices.SortStableFunc(candidates, func(a, b *schema.Entity) int { return len(b.Path()) - len(a.Path()) })
+	for _, candidate := range candidates {
+		if c.Unreadable[candidate] != "" {
+			return nil, askForParents(e, "it may lie below %s, which cannot be read", candidate.Name)
+		}
+	}
+	parent := c.root
+	for _, candidate := range candidates {
+		above, err := c.liesAbove(ctx, candidate, e)
+		if err != nil {
+			return nil, err
+		}
+		if above {
+			parent = candidate
+			break
+		}
+	}
+	if parent.IsRoot() && len(candidates) > 0 {
+		if err := c.requireInheritance(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	for _, sibling := range parent.Children {
+		below, _, err := c.inherits(ctx, sibling, e, parent, c.probeAreas(parent, sibling))
+		if err != nil {
+			return nil, err
+		}
+		if below == yes {
+			return nil, askForParents(sibling, "it seems to lie below %s, which the engine lists after it", e.Name)
+		}
+	}
+	return parent, nil
+}
+
+func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (bool, error) {
+	forward, area, err := c.inherits(ctx, e, candidate, candidate.Parent, c.probeAreas(candidate, candidate))
+	if errors.Is(err, worker.ErrNoAnswer) {
+		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; naming it with --parents avoids the probe", err, e.Name)
+	}
+	if err != nil || forward <= no {
+		return false, err
+	}
+	// The control: an engine that lets anything inherit from anything proves nothing.
+	backward, _, err := c.inherits(ctx, candidate, e, candidate.Parent, []Area{area})
+	switch {
+	case err != nil && !errors.Is(err, worker.ErrNoAnswer): // dying of a bad reference is not inheriting
+		return false, err
+	case backward == yes:
+		return false, askForParents(e, "the engine lets it and %s inherit from each other", candidate.Name)
+	case forward == undecided && backward != rejected:
+		return false, askForParents(e, "it has no records to test with")
+	}
+	c.Capabilities[InheritedDefine] = true
+	return true, nil
+}
+
+// confirmParent checks the user's word as far as one probe can.
+func (c *Catalog) confirmParent(ctx context.Context, e, parent *schema.Entity) error {
+	if parent.IsRoot() {
+		return nil
+	}
+	forward, _, err := c.inherits(ctx, e, parent, parent.Parent, c.probeAreas(parent, parent))
+	if err == nil && forward <= no {
+		return fault.New(fault.Schema, "parents says that %s lies below %s, but its records do not inherit from that entity; correct parents", e.Name, parent.Name)
+	}
+	c.Capabilities[InheritedDefine] = true
+	return err
+}
+
+// requireInheritance keeps an engine that inherits nothing from passing for a flat database.
+func (c *Catalog) requireInheritance(ctx context.Context, e *schema.Entity) error {
+	if c.Capabilities[InheritedDefine] {
+		return nil
+	}
+	fromRoot, _, err := c.inherits(ctx, e, c.root, c.root, []Area{c.Whole()})
+	if err == nil && fromRoot <= no {
+		return Missing(InheritedDefine, errors.New(e.Name+" inherits from no entity"))
+	}
+	c.Capabilities[InheritedDefine] = true
+	return err
+}
+
+// probeAreas lists ever larger areas at or above an entity, each with rows of holding, up to the whole database.
+func (c *Catalog) probeAreas(above, holding *schema.Entity) (areas []Area) {
+	for _, level := range c.SelectableAbove(above) {
+		areas = append(areas, c.Smallest(level, holding, 50), c.Smallest(level, holding, 2000))
+	}
+	return slices.Compact(areas)
+}
+
+// inherits marks the records of owner, copies the mark to heir, and looks for one on every record of heir.
+// It answers from the first of the areas in which heir has any.
+func (c *Catalog) inherits(ctx context.Context, heir, owner, scope *schema.Entity, areas []Area) (verdict, Area, error) {
+	mark := spc.Number(owner, scope)
+	if scope.IsRoot() {
+		mark = spc.Constant(owner, 1)
+	}
+	for _, area := range areas {
+		cells, err := c.Cells(ctx, c.Select(area), "the link from "+heir.Name+" to "+owner.Name, spc.Freq(mark.InheritedBy(heir)))
+		switch {
+		case fault.KindOf(err) == fault.SPCCompile:
+			return rejected, area, nil
+		case runner.Refused(err):
+			return no, area, nil
+		case err != nil:
+			return no, area, err
+		}
+		marks := cells.Dimensions[0]
+		if slices.ContainsFunc(marks.States, func(s column.State) bool { return s != column.Valid }) ||
+			slices.ContainsFunc(marks.Ints, func(mark int64) bool { return mark < 1 }) {
+			return no, area, nil
+		}
+		rows, err := c.Count(ctx, c.Select(area), heir)
+		switch {
+		case err != nil:
+			return no, area, err
+		case rows == 0:
+			continue
+		case cells.Total() == 0:
+			return no, area, nil
+		}
+		if err := cells.CheckTotal(rows); err != nil {
+			return no, area, fault.New(fault.Validation, "linking %s to %s in %s: %w", heir.Name, owner.Name, c.Select(area), err)
+		}
+		return yes, area, nil
+	}
+	return undecided, areas[len(areas)-1], nil
+}

@@ -1,0 +1,96 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// resolveParents matches the user's names to entities.
+func resolveParents(entities []*schema.Entity, parents map[string]string) (map[*schema.Entity]*schema.Entity, error) {
+	flat, given := schema.Schema{Entities: entities}, map[*schema.Entity]*schema.Entity{}
+	for childName, parentName := range parents {
+		child, err := flat.Entity(childName)
+		if err == nil {
+			given[child], err = flat.Entity(parentName)
+		}
+		if err != nil {
+			return nil, fault.New(fault.Usage, "in parents: %w", err)
+		}
+		if child == entities[0] {
+			return nil, fault.New(fault.Usage, "in parents: %s is the root, and has no parent", child.Name)
+		}
+	}
+	return given, nil
+}
+
+// growTree places the entities from the top down. Each is listed or counted at once,
+// so that the probes for the next can run in a small area.
+func (c *Catalog) growTree(ctx context.Context, waiting []*schema.Entity, given map[*schema.Entity]*schema.Entity) error {
+	placed, waiting := []*schema.Entity{c.root}, slices.Clone(waiting)
+	for len(waiting) > 0 {
+		next := slices.IndexFunc(waiting, func(e *schema.Entity) bool { return given[e] == nil || slices.Contains(placed, given[e]) })
+		if next < 0 {
+			return fault.New(fault.Usage, "in parents: %s are each other's ancestors", strings.Join(schema.Names(waiting), ", "))
+		}
+		e := waiting[next]
+		if err := c.place(ctx, e, given[e], placed); err != nil {
+			return err
+		}
+		placed, waiting = append(placed, e), slices.Delete(waiting, next, next+1)
+	}
+	return nil
+}
+
+func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []*schema.Entity) error {
+	rows, err := c.Count(ctx, spc.Selection{}, e)
+	switch {
+	case fault.KindOf(err) == fault.SPCCompile:
+		c.Unreadable[e] = err.Error()
+	case err != nil:
+		return err
+	case rows > math.MaxInt32:
+		return fault.New(fault.Schema, "%s has %d records, more than RedEngine can return", e.Name, rows)
+	case c.Unreadable[parent] != "":
+		c.Unreadable[e] = "its parent " + parent.Name + " cannot be read"
+	}
+	if c.Unreadable[e] != "" {
+		if parent == nil {
+			parent = c.root
+		}
+		e.Parent, parent.Children = parent, append(parent.Children, e)
+		return nil
+	}
+
+	e.Rows = new(int64(rows))
+	if parent == nil {
+		parent, err = c.findParent(ctx, e, placed)
+	} else {
+		err = c.confirmParent(ctx, e, parent)
+	}
+	if err != nil {
+		return err
+	}
+	e.Parent, parent.Children = parent, append(parent.Children, e)
+	if err := c.probeNumber(ctx, e); err != nil {
+		return err
+	}
+	if e.Selectable {
+		if e.NotAreaBecause, err = c.listAreas(ctx, e); err != nil || e.Area {
+			return err
+		}
+	}
+	return c.countRecords(ctx, e)
+}
+
+// askForParents is the error for a tree that the probes cannot settle. It is never guessed.
+func askForParents(e *schema.Entity, format string, args ...any) error {
+	return fault.New(fault.Schema, "cannot tell which entity is the parent of %s: %s. Name it with parents={%q: \"PARENT\"} (--parents %s=PARENT), "+
+		"and likewise for the other entities", e.Name, fmt.Sprintf(format, args...), e.Name, e.Name)
+}

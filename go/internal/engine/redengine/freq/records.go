@@ -1,0 +1,64 @@
+package freq
+
+import (
+	"fmt"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/fault"
+)
+
+// Altered is the error for counts that cannot be those of the stored records.
+func Altered(format string, args ...any) error {
+	return fault.New(fault.Validation, "%s. The database may be under disclosure control, or weighted; "+
+		"rxdb does not work around that, so ask its publisher for the records", fmt.Sprintf(format, args...))
+}
+
+// CheckTotal fails unless the table counted exactly the expected records.
+func (c *Cells) CheckTotal(expected int) error {
+	if total := c.Total(); total != int64(expected) {
+		return Altered("a table holds %d records where the engine's own count is %d", total, expected)
+	}
+	return nil
+}
+
+// ByID takes a table whose first dimension numbers the records from 1, and returns each record's cell.
+func (c *Cells) ByID(expected int) ([]uint32, error) {
+	ids := &c.Dimensions[0]
+	return c.Place(expected, func(cell int) (int, error) {
+		if ids.State(cell) != column.Valid {
+			return 0, fault.New(fault.Identity, "a record has no ID")
+		}
+		if id := ids.Ints[cell]; id < 1 || id > int64(expected) {
+			return 0, fault.New(fault.Identity, "ID %d is not among the %d records that the engine counted", id, expected)
+		}
+		return int(ids.Ints[cell] - 1), nil
+	})
+}
+
+// Place returns the cell of each of the expected records, and requires exactly one
+// cell of count 1 for each. recordOf answers -1 for a cell that is not wanted.
+func (c *Cells) Place(expected int, recordOf func(cell int) (int, error)) ([]uint32, error) {
+	cellOf, seen, found := make([]uint32, expected), make([]bool, expected), 0
+	for cell, count := range c.Counts {
+		if count == 0 { // no engine is known to emit empty cells, but they would say nothing
+			continue
+		}
+		record, err := recordOf(cell)
+		switch {
+		case err != nil:
+			return nil, err
+		case record < 0:
+			continue
+		case count != 1:
+			return nil, Altered("record %d has count %d and not 1", record+1, count)
+		case seen[record]:
+			return nil, fault.New(fault.Identity, "ID %d belongs to more than one record", record+1)
+		}
+		cellOf[record], seen[record] = uint32(cell), true
+		found++
+	}
+	if found != expected {
+		return nil, Altered("a table holds %d records where the engine's own count is %d", found, expected)
+	}
+	return cellOf, nil
+}

@@ -1,0 +1,126 @@
+// Package runner packs tables into programs and runs them on the workers.
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/engine/redengine/worker"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// RowsPerProgram bounds the engine's memory: it holds all of a program's tables at once.
+const RowsPerProgram = 2_000_000
+
+// Task is a table and what to do with its cells.
+type Task struct {
+	spc.Table
+	// Subject names the table in errors.
+	Subject string
+	// Labels asks for the coding of the first dimension.
+	Labels bool
+	// Rows estimates the FREQ rows, margins included.
+	Rows int64
+	Use  func(*freq.Cells) error
+}
+
+// Runner asks one database for tables.
+type Runner struct {
+	Pool   *worker.Pool
+	writer spc.Writer
+	// Both are set by Probe.
+	SeveralTables, KeepsDefines bool
+}
+
+// New takes the database's entities, to keep generated names clear of theirs.
+func New(pool *worker.Pool, entities []*schema.Entity) *Runner {
+	var taken []string
+	for _, e := range entities {
+		taken = append(taken, e.Name)
+		for _, v := range e.Variables {
+			taken = append(taken, v.Name, v.Alias)
+		}
+	}
+	return &Runner{Pool: pool, writer: spc.NewWriter(taken)}
+}
+
+// Pack groups tasks into programs, in order.
+func (r *Runner) Pack(tasks []Task) (programs [][]Task) {
+	for len(tasks) > 0 {
+		n, rows := 1, tasks[0].Rows
+		for ; r.SeveralTables && n < len(tasks) && rows+tasks[n].Rows <= RowsPerProgram; n++ {
+			rows += tasks[n].Rows
+		}
+		programs, tasks = append(programs, tasks[:n]), tasks[n:]
+	}
+	return programs
+}
+
+// Text is the SPC of one program.
+func (r *Runner) Text(selection spc.Selection, tasks []Task) (string, error) {
+	tables := make([]spc.Table, len(tasks))
+	for i, task := range tasks {
+		tables[i] = task.Table
+	}
+	return r.writer.Program(selection, tables...)
+}
+
+// Run runs the tasks in order, in as few programs as it can. A table that may be empty must be run alone.
+func (r *Runner) Run(ctx context.Context, selection spc.Selection, tasks ...Task) error {
+	for _, program := range r.Pack(tasks) {
+		if err := r.run(ctx, selection, program, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Cells runs one table alone.
+func (r *Runner) Cells(ctx context.Context, selection spc.Selection, subject string, table spc.Table) (cells *freq.Cells, err error) {
+	err = r.Run(ctx, selection, Task{Table: table, Subject: subject, Use: func(c *freq.Cells) error { cells = c; return nil }})
+	return cells, err
+}
+
+// Count is the engine's own count of an entity's records.
+func (r *Runner) Count(ctx context.Context, selection spc.Selection, e *schema.Entity) (int, error) {
+	cells, err := r.Cells(ctx, selection, "the count of "+e.Name, spc.Freq(spc.Constant(e, 1)))
+	if err != nil {
+		return 0, err
+	}
+	return int(cells.Total()), nil
+}
+
+func (r *Runner) run(ctx context.Context, selection spc.Selection, tasks []Task, after string) error {
+	text, err := r.Text(selection, tasks)
+	if err != nil {
+		return err
+	}
+	program := worker.Program{Text: text, Reopen: r.KeepsDefines, After: after}
+	for _, task := range tasks {
+		output := worker.Output{Shape: freq.Shape{Labels: task.Labels}, Numbers: task.Average}
+		for _, term := range task.Terms {
+			output.Kinds = append(output.Kinds, term.Kind())
+		}
+		program.Outputs = append(program.Outputs, output)
+	}
+	done := 0
+	err = r.Pool.Run(ctx, program, func(i int, cells *freq.Cells) error {
+		err := tasks[i].Use(cells)
+		if err == nil {
+			done++
+		}
+		return err
+	})
+	kind := fault.KindOf(err)
+	if err == nil || kind == fault.Cancelled {
+		return err
+	}
+	subject := tasks[min(done, len(tasks)-1)].Subject
+	if others := len(tasks) - done - 1; others > 0 && (kind == fault.Engine || kind == fault.SPCCompile) {
+		subject += fmt.Sprintf(" and %d more tables", others)
+	}
+	return fault.New(kind, "reading %s in %s: %w", subject, selection, err)
+}

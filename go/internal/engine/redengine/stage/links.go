@@ -1,0 +1,138 @@
+package stage
+
+import (
+	"sort"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/catalog"
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/runner"
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// nesting numbers one record entity's rows from 0 within the request.
+type nesting struct {
+	// byScope is the first row in each area of the scope, from the engine's independent counts.
+	byScope []uint32
+	// byParent is the first row under each parent, where that is a record too. The link tables fill it.
+	byParent []uint32
+	// spans are the requested rows as the catalog numbers them, and starts is where each begins here.
+	spans  []engine.Span
+	starts []int
+}
+
+func (r *Records) newNesting(e *schema.Entity) (*nesting, error) {
+	scope := e.Scope()
+	areas, err := engine.RowsOf(r.Catalog, r.request.Areas, scope)
+	n, rows := &nesting{byScope: make([]uint32, r.Catalog.Rows(scope)+1)}, 0
+	for _, span := range areas {
+		for row := span.Lo; row < span.Hi; row++ {
+			records := r.Under(catalog.Area{Level: scope, Row: row}, e)
+			n.spans, n.starts = append(n.spans, records), append(n.starts, rows)
+			n.byScope[row+1], rows = uint32(records.Len()), rows+records.Len()
+		}
+	}
+	catalog.Accumulate(n.byScope)
+	if e.Parent.IsRecord() && !r.request.CountOnly {
+		n.byParent = make([]uint32, r.Rows(e.Parent)+1)
+	}
+	return n, err
+}
+
+// localRow renumbers one of the catalog's rows. Areas keep their numbers.
+func (r *Records) localRow(e *schema.Entity, row int) int {
+	n := r.nestings[e]
+	if n == nil {
+		return row
+	}
+	i := sort.Search(len(n.spans), func(i int) bool { return n.spans[i].Hi > row })
+	return n.starts[i] + row - n.spans[i].Lo
+}
+
+// linkTask reads the number of each record's parent.
+func (r *Records) linkTask(partition catalog.Area, e *schema.Entity) runner.Task {
+	rows, parents := r.Under(partition, e), r.Under(partition, e.Parent)
+	task := runner.Task{Table: spc.Freq(spc.Number(e, partition.Level)), Subject: "the parents of " + e.Name, Rows: int64(2*rows.Len() + parents.Len())}
+	if e.Parent != partition.Level {
+		task.Terms = append(task.Terms, spc.Number(e.Parent, partition.Level).InheritedBy(e))
+	}
+	task.Use = func(cells *freq.Cells) error {
+		cellOf, err := cells.ByID(rows.Len())
+		if err != nil || e.Parent == partition.Level {
+			return err
+		}
+		children, err := childrenByParent(&cells.Dimensions[1], cellOf, parents.Len())
+		if err != nil {
+			return err
+		}
+		if e.Parent.IsRecord() {
+			copy(r.nestings[e].byParent[r.localRow(e.Parent, parents.Lo)+1:], children)
+			return nil
+		}
+		for i, count := range children {
+			if err := r.checkCount(catalog.Area{Level: e.Parent, Row: parents.Lo + i}, e, int(count)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return task
+}
+
+func childrenByParent(parentIDs *column.Values, cellOf []uint32, parents int) ([]uint32, error) {
+	children, previous := make([]uint32, parents), int64(1)
+	for record, cell := range cellOf {
+		parent := parentIDs.Ints[cell]
+		if parentIDs.State(int(cell)) != column.Valid || parent < previous || parent > int64(parents) {
+			return nil, fault.New(fault.Identity, "record %d has a parent that is absent, unknown or out of order", record+1)
+		}
+		children[parent-1]++
+		previous = parent
+	}
+	return children, nil
+}
+
+func (r *Records) checkCount(area catalog.Area, e *schema.Entity, linked int) error {
+	if counted := r.Under(area, e).Len(); linked != counted {
+		return fault.New(fault.Identity, "parent links put %d records of %s in %s, where the engine's own count is %d", linked, e.Name, r.Select(area), counted)
+	}
+	return nil
+}
+
+// finishLinks checks that the chain of parents puts every record in the area where it was counted.
+func (r *Records) finishLinks(e *schema.Entity) error {
+	n := r.nestings[e]
+	if n == nil || n.byParent == nil {
+		return nil
+	}
+	catalog.Accumulate(n.byParent)
+	parents := r.nestings[e.Parent].byScope
+	for row := range len(parents) - 1 {
+		if n.byParent[parents[row+1]] != n.byScope[row+1] {
+			return r.checkCount(catalog.Area{Level: e.Scope(), Row: row}, e, int(n.byParent[parents[row+1]]-n.byScope[row]))
+		}
+	}
+	return nil
+}
+
+// Rows implements engine.Tree.
+func (r *Records) Rows(e *schema.Entity) int {
+	if n := r.nestings[e]; n != nil {
+		return int(n.byScope[len(n.byScope)-1])
+	}
+	return r.Catalog.Rows(e)
+}
+
+// Offsets implements engine.Tree.
+func (r *Records) Offsets(e *schema.Entity, parents engine.Span, buffer []uint32) ([]uint32, error) {
+	switch n := r.nestings[e]; {
+	case n != nil && n.byParent != nil:
+		return n.byParent[parents.Lo : parents.Hi+1], nil
+	case n != nil && !e.Parent.IsRecord():
+		return n.byScope[parents.Lo : parents.Hi+1], nil
+	}
+	return r.Catalog.Offsets(e, parents, buffer)
+}

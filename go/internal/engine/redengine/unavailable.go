@@ -1,0 +1,150 @@
+package redengine
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/catalog"
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/runner"
+	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+func hasOwnAlias(v *schema.Variable) bool { return strings.EqualFold(v.Name, v.Alias) }
+
+func (db *database) entityProblem(e *schema.Entity) *engine.Problem {
+	switch {
+	case db.Unreadable[e] != "":
+		return &engine.Problem{Entity: e.Name, Reason: db.Unreadable[e], Kind: fault.SPCCompile}
+	case e.IsRecord() && !db.CanNumberWithin(e.Scope()):
+		return &engine.Problem{Entity: e.Name, Reason: "it lies in no area, and this RedEngine cannot number records over a whole database", Kind: fault.MissingCapability}
+	}
+	return nil
+}
+
+// Unavailable tries each variable once, in a small area, so that a rejected one spoils no batch later.
+func (db *database) Unavailable(ctx context.Context, _ engine.Areas, tables []engine.Table) (problems []engine.Problem, err error) {
+	db.trying.Lock()
+	defer db.trying.Unlock()
+	if db.problems == nil {
+		db.problems = map[string]*engine.Problem{}
+	}
+	for _, table := range tables {
+		if problem := db.entityProblem(table.Entity); problem != nil {
+			problems = append(problems, *problem)
+			continue
+		}
+		if err := errors.Join(refuseKeptCodes(table.Variables), db.tryVariables(ctx, table)); err != nil {
+			return nil, err
+		}
+		for _, v := range table.Variables {
+			if problem := db.problems[v.FullName()]; problem != nil {
+				problems = append(problems, *problem)
+			}
+		}
+	}
+	return problems, nil
+}
+
+func (db *database) tryVariables(ctx context.Context, table engine.Table) error {
+	var together []*schema.Variable
+	for _, v := range table.Variables {
+		var err error
+		switch _, tried := db.problems[v.FullName()]; {
+		case tried || db.Rows(v.Entity) == 0:
+		case v.Kind == schema.Real:
+			err = db.tryReal(ctx, v)
+		case hasOwnAlias(v) || !db.SeveralTables:
+			err = db.tryTogether(ctx, []*schema.Variable{v})
+		default:
+			together = append(together, v)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return db.tryTogether(ctx, together)
+}
+
+// tryTogether halves a group that the compiler rejects, until the culprits stand alone.
+func (db *database) tryTogether(ctx context.Context, variables []*schema.Variable) error {
+	if len(variables) == 0 {
+		return nil
+	}
+	e := variables[0].Entity
+	tasks := make([]runner.Task, len(variables))
+	for i, v := range variables {
+		tasks[i] = runner.Task{Table: spc.Freq(spc.Stored(v)), Subject: v.FullName(), Use: func(*freq.Cells) error { return nil }}
+	}
+	err := db.Run(ctx, db.Select(db.Smallest(db.SelectableAbove(e)[0], e, 1)), tasks...)
+	if half := len(variables) / 2; half > 0 && fault.KindOf(err) == fault.SPCCompile {
+		if err := db.tryTogether(ctx, variables[:half]); err != nil {
+			return err
+		}
+		return db.tryTogether(ctx, variables[half:])
+	}
+	return db.record(err, variables...)
+}
+
+// record notes the outcome of a trial. Only the compiler's refusal makes a variable unavailable: any other failure stops the run.
+func (db *database) record(err error, variables ...*schema.Variable) error {
+	if err != nil && fault.KindOf(err) != fault.SPCCompile {
+		return err
+	}
+	for _, v := range variables {
+		if db.problems[v.FullName()] = nil; err != nil {
+			db.markUnavailable(v, fault.VariableAmbiguity, errors.Unwrap(errors.Unwrap(err)).Error())
+		}
+	}
+	return nil
+}
+
+func (db *database) markUnavailable(v *schema.Variable, kind fault.Kind, reason string) {
+	db.problems[v.FullName()] = &engine.Problem{Entity: v.Entity.Name, Variable: v.Name, Reason: reason, Kind: kind}
+}
+
+// tryReal looks for rounding. A check by FREQ would share any rounding of a real
+// dimension, so the mean of the categories is compared with the engine's AVERAGE.
+func (db *database) tryReal(ctx context.Context, v *schema.Variable) error {
+	selection := db.Select(db.largestTestable(v.Entity))
+	cells, err := db.Cells(ctx, selection, v.FullName(), spc.Freq(spc.Stored(v)))
+	if err != nil {
+		return db.record(err, v)
+	}
+	var sum, magnitude, count float64
+	for cell, value := range cells.Dimensions[0].Reals {
+		if weight := float64(cells.Counts[cell]); cells.Dimensions[0].State(cell) == column.Valid {
+			sum, magnitude, count = sum+weight*value, magnitude+weight*math.Abs(value), count+weight
+		}
+	}
+	if count == 0 {
+		return db.record(nil, v)
+	}
+	// The layout of an AVERAGE is unpublished, so any of its numbers may be the mean.
+	average, err := db.Cells(ctx, selection, "the mean of "+v.FullName(), spc.Average(v))
+	if err != nil {
+		return db.record(err, v)
+	}
+	if !slices.ContainsFunc(average.Dimensions[0].Reals, func(mean float64) bool { return math.Abs(mean-sum/count) <= 1e-9*magnitude/count }) {
+		db.markUnavailable(v, fault.MissingCapability, "RedEngine rounds this real variable in tables: their mean is not the engine's own AVERAGE")
+		return nil
+	}
+	return db.record(nil, v)
+}
+
+// largestTestable is the widest area whose one-way table is sure to fit in a program.
+func (db *database) largestTestable(e *schema.Entity) (area catalog.Area) {
+	for _, level := range slices.Backward(db.SelectableAbove(e)) {
+		if area = db.Smallest(level, e, runner.RowsPerProgram/4); db.Under(area, e).Len() <= runner.RowsPerProgram {
+			break
+		}
+	}
+	return area
+}

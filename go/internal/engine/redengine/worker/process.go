@@ -1,0 +1,142 @@
+package worker
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/fault"
+)
+
+// repliesVariable tells a worker which descriptor or handle its replies go to.
+const repliesVariable = "RXDB_WORKER_REPLIES"
+
+var command atomic.Pointer[[]string]
+
+// SetCommand names the program that calls Serve.
+func SetCommand(argv ...string) { command.Store(&argv) }
+
+// ErrNoAnswer is in the chain of every error that comes from a worker's death, and not from its reply.
+var ErrNoAnswer = errors.New("RedEngine did not answer")
+
+var errTimedOut = fmt.Errorf("%w in time", ErrNoAnswer)
+
+// process is the parent's end of one worker.
+type process struct {
+	cmd      *exec.Cmd
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	pipe     *os.File
+	printed  firstWords
+	stopped  sync.Once
+	dead     atomic.Bool
+	// The worker's memory once the database was open, and after the latest program.
+	baseline, resident int64
+}
+
+func startProcess(setup Setup) (*process, error) {
+	argv := command.Load()
+	if argv == nil {
+		return nil, errors.New("no worker command was set")
+	}
+	p := &process{cmd: exec.Command((*argv)[0], (*argv)[1:]...)}
+	if setup.Database != "" {
+		p.cmd.Dir = filepath.Dir(setup.Database) // where the engine looks for a .dicx's data files
+	}
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.printed, &p.printed, time.Second
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer write.Close()
+	stdin, err := p.cmd.StdinPipe()
+	if err == nil {
+		err = startWithReplies(p.cmd, write)
+	}
+	if err != nil {
+		read.Close()
+		return nil, err
+	}
+	p.pipe, p.requests, p.replies = read, gob.NewEncoder(stdin), gob.NewDecoder(bufio.NewReaderSize(read, 1<<16))
+	return p, nil
+}
+
+// exchange sends a request, passes on the cells that come back and returns the last reply.
+// After an error from anything but the reply itself, the process is dead.
+func (p *process) exchange(ctx context.Context, timeout time.Duration, request any, use func(*freq.Cells) error) (*reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimedOut)
+	defer cancel()
+	defer context.AfterFunc(ctx, p.stop)()
+	p.printed.reset()
+	for err := p.requests.Encode(request); err == nil; {
+		var r reply
+		if err = p.replies.Decode(&r); err != nil {
+			break
+		}
+		if r.Cells == nil {
+			p.resident = r.Resident
+			return &r, r.err()
+		}
+		if err := use(r.Cells); err != nil {
+			p.stop()
+			return nil, err
+		}
+	}
+	p.stop()
+	switch {
+	case context.Cause(ctx) == errTimedOut:
+		return nil, fault.New(fault.Engine, "%w (%v); raise the timeout option, or partition at a lower level", errTimedOut, timeout)
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return nil, fault.New(fault.Engine, "%w: it crashed (%v); if memory ran out, use fewer workers%s", ErrNoAnswer, p.cmd.ProcessState, p.printed.quote())
+}
+
+// stop kills the worker. It has nothing to save, and the engine's own shutdown could hang.
+func (p *process) stop() {
+	p.stopped.Do(func() {
+		p.dead.Store(true)
+		_ = p.cmd.Process.Kill()
+		_ = p.cmd.Wait()
+		p.pipe.Close()
+	})
+}
+
+// firstWords keeps the start of what a worker printed during a request: a crash names its cause first.
+type firstWords struct {
+	mutex sync.Mutex
+	text  []byte
+}
+
+func (f *firstWords) Write(data []byte) (int, error) {
+	const limit = 300
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.text = append(f.text, data[:min(len(data), limit-len(f.text))]...)
+	return len(data), nil
+}
+
+func (f *firstWords) reset() {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.text = nil
+}
+
+func (f *firstWords) quote() string {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if len(f.text) == 0 {
+		return ""
+	}
+	return "\nIt printed: " + strings.ToValidUTF8(strings.TrimSpace(string(f.text)), "?")
+}

@@ -1,0 +1,178 @@
+package worker
+
+import (
+	"encoding/gob"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine/classic"
+	"rxdb/go/internal/engine/redengine/binding"
+	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/memory"
+	"rxdb/go/internal/schema"
+)
+
+// heapTarget makes the collector work harder before a huge area doubles the heap.
+const heapTarget = 320 << 20
+
+// Serve is the life of a worker process. It ends the process and never returns.
+func Serve() {
+	runtime.LockOSThread()
+	debug.SetMemoryLimit(heapTarget)
+	pipe, _ := strconv.ParseUint(os.Getenv(repliesVariable), 10, 64)
+	s := server{replies: gob.NewEncoder(openReplies(uintptr(pipe)))}
+
+	requests := gob.NewDecoder(os.Stdin)
+	if requests.Decode(&s.setup) != nil {
+		os.Exit(1)
+	}
+	// These goroutines notice the parent's end even while the engine hangs.
+	programs := make(chan Program, 1)
+	go func() {
+		for {
+			var program Program
+			if requests.Decode(&program) != nil {
+				exitNow()
+			}
+			programs <- program
+		}
+	}()
+	go exitWithParent()
+
+	s.answer(s.start)
+	for program := range programs {
+		s.answer(func(end *reply) error { return s.run(program, end) })
+	}
+}
+
+type server struct {
+	setup      Setup
+	replies    *gob.Encoder
+	dictionary *binding.Dictionary
+	decoder    *encoding.Decoder
+}
+
+func (s *server) send(r *reply) {
+	if s.replies.Encode(r) != nil {
+		exitNow()
+	}
+}
+
+func (s *server) answer(work func(end *reply) error) {
+	var end reply
+	if err := work(&end); err != nil {
+		end.Kind, end.Message = fault.KindOf(err), err.Error()
+	}
+	end.Resident = memory.Resident()
+	s.send(&end)
+}
+
+func (s *server) start(end *reply) error {
+	if err := binding.Load(s.setup.Library); err != nil {
+		return fault.New(fault.IncompatibleRuntime, "RedEngine at %s cannot be loaded: %v\nNewer builds need newer system libraries; "+
+			"`rxdb engine install --from` takes another build", s.setup.Library, err)
+	}
+	end.Greeting = Greeting{Version: binding.Version(), CanCloseSessions: binding.CanCloseSessions()}
+	if s.setup.Encoding != "" {
+		codePage, err := classic.TextEncoding(s.setup.Encoding)
+		if err != nil {
+			return err
+		}
+		s.decoder = codePage.NewDecoder()
+	}
+	if s.setup.Database == "" {
+		return nil
+	}
+	if err := s.open(); err != nil {
+		return err
+	}
+	end.Greeting.Entities = s.dictionary.Entities()
+	return nil
+}
+
+func (s *server) open() error {
+	if s.dictionary != nil {
+		s.dictionary.Close()
+	}
+	if s.dictionary = binding.Open(s.setup.Database); s.dictionary == nil {
+		return fault.New(fault.DatabaseOpen, "RedEngine cannot open %s, and gives no reason; check that it is a whole Redatam database, "+
+			"with its data files beside it", s.setup.Database)
+	}
+	return nil
+}
+
+func (s *server) run(program Program, end *reply) error {
+	if program.Reopen {
+		if err := s.open(); err != nil {
+			return err
+		}
+	}
+	if program.After != "" {
+		dropped, _ := s.dictionary.Run(program.After)
+		dropped.Close()
+	}
+	result, diagnostics := s.dictionary.Run(program.Text)
+	defer result.Close()
+	// A session that comes with an error may be partial, so none of it is read.
+	if err := sortDiagnostics(diagnostics, end); err != nil {
+		return err
+	}
+	// An empty table may come as no output at all, which is unambiguous only if it was the only one.
+	outputs := result.Outputs()
+	if outputs != len(program.Outputs) && (outputs > 0 || len(program.Outputs) > 1) {
+		return fault.New(fault.Engine, "RedEngine returned %d tables for a program of %d", outputs, len(program.Outputs))
+	}
+	for i, output := range program.Outputs {
+		cells, add := s.gatherer(output)
+		if i < outputs {
+			if err := result.Read(i, output.Labels, add); err != nil {
+				return err
+			}
+		}
+		s.send(&reply{Cells: cells})
+	}
+	return nil
+}
+
+func (s *server) gatherer(output Output) (*freq.Cells, func(*freq.Rows) error) {
+	if !output.Numbers {
+		normaliser := freq.NewNormaliser(output.Shape, s.decoder)
+		return &normaliser.Cells, normaliser.Add
+	}
+	cells := &freq.Cells{Dimensions: []column.Values{{Type: freq.ColumnType(schema.Real)}}}
+	return cells, func(rows *freq.Rows) error {
+		for _, field := range rows.Fields {
+			if number, ok := field.Number(); ok {
+				cells.Dimensions[0].Reals = append(cells.Dimensions[0].Reals, number)
+			}
+		}
+		return nil
+	}
+}
+
+// sortDiagnostics puts warnings in the reply and returns the rest as an error.
+func sortDiagnostics(diagnostics []binding.Diagnostic, end *reply) error {
+	var errors []string
+	for _, d := range diagnostics {
+		switch d.Severity {
+		case binding.Exception:
+			return fault.New(fault.Engine, "RedEngine failed: %s", d.Message)
+		case binding.CompileError:
+			errors = append(errors, fmt.Sprintf("%s (%s, line %d)", d.Message, d.Code, d.Line))
+		default:
+			end.Warnings = append(end.Warnings, fmt.Sprintf("RedEngine warned: %s (%s)", d.Message, d.Code))
+		}
+	}
+	if len(errors) > 0 {
+		return fault.New(fault.SPCCompile, "RedEngine rejected the program: %s", strings.Join(errors[:min(len(errors), 3)], "; "))
+	}
+	return nil
+}

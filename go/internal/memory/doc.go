@@ -1,0 +1,2 @@
+// Package memory measures memory, in bytes.
+package memory

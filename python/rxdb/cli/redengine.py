@@ -1,0 +1,50 @@
+"""Commands for RedEngine: engine install and qualify."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import rxdb
+from rxdb import errors
+from rxdb.cli import common
+from rxdb.cli.common import Options, Outcome
+
+if TYPE_CHECKING:
+    from rxdb.cli.common import Commands
+
+
+def register(commands: Commands) -> None:
+    parser = common.command(commands, "engine", install, "install RedEngine, which .rxdb databases need")
+    parser.add_argument("action", choices=["install"])
+    parser.add_argument("--from", dest="source", metavar="ZIP|URL", help="by default, the vendor's archive")
+    parser.add_argument("--sha256", metavar="HASH", help="refuse an archive with any other hash")
+
+    common.add_database(common.command(commands, "qualify", qualify, "test RedEngine on a small area of a database"))
+
+
+def install(options: Options) -> Outcome:
+    done = rxdb.install_engine(options.source, options.sha256)
+    checked = "as expected" if done["verified"] else "not checked: the vendor publishes none; pin it with --sha256"
+    lines = [
+        done["licence"],
+        "",
+        f"Archive  {done['source']}",
+        f"SHA-256  {done['sha256']} ({checked})",
+        f"Installed RedEngine {done['redengine_version']} as {done['library']}",
+    ]
+    return Outcome(done, "\n".join(lines))
+
+
+def qualify(options: Options) -> Outcome:
+    if options.engine == "native":
+        raise rxdb.UsageError("qualify tests RedEngine; leave out --engine")
+    report = rxdb.qualify(
+        options.database,
+        options.encoding,
+        redengine=options.redengine,
+        parents=dict(options.parents or ()),
+        timeout=options.timeout,
+        progress=not options.quiet,
+    )
+    failures = [step["error"] for step in report["steps"] if step["error"]]
+    return Outcome(report, report["text"], errors.named(failures[0], "").exit_code if failures else 0)

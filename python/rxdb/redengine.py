@@ -1,0 +1,45 @@
+"""Installing and qualifying RedEngine, the vendor's library that alone reads .rxdb databases."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from rxdb import _native
+from rxdb._arguments import PathLike, absolute, engine_library
+from rxdb._progress import ProgressOption, reporting
+
+
+def install_engine(source: PathLike | None = None, sha256: str | None = None) -> dict[str, Any]:
+    """Install RedEngine for this user, and return its path, version, licence terms and the archive's hash.
+
+    Args:
+        source: a ZIP file or an http(s) URL; by default the vendor's archive for this platform.
+        sha256: the hash that the archive must have.
+    """
+    if source is not None and not str(source).startswith(("http://", "https://")):
+        source = absolute(source)
+    installed: dict[str, Any] = _native.call("redengine.install", source=source, sha256=sha256)
+    return installed
+
+
+def qualify(
+    path: PathLike,
+    encoding: str | None = None,
+    *,
+    redengine: PathLike | None = None,
+    parents: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    progress: ProgressOption = None,
+) -> dict[str, Any]:
+    """Try RedEngine on a small area of a database, in several ways that must agree.
+
+    The result holds no record values. Its "ok" says whether every step passed, and its "text" is fit for a bug
+    report. The arguments are those of `rxdb.open`.
+    """
+    options = {"path": absolute(path), "encoding": encoding, "timeout": timeout, "parents": parents and dict(parents)}
+    with reporting(progress) as report:
+        found: dict[str, Any] = _native.call(
+            "redengine.qualify", report, redengine=engine_library(redengine), **options
+        )
+    return found
