@@ -15,6 +15,7 @@ $(INSTALLED): pyproject.toml
 
 build: $(INSTALLED)
 	$(BIN)/python build.py
+	$(BIN)/python -m compileall -q python/rxdb
 
 demo: build
 	$(BIN)/rxdb sample demo/census --persons 100000

@@ -16,6 +16,7 @@ type call struct {
 	context.Context
 	cancel   context.CancelFunc
 	progress atomic.Pointer[progress]
+	warnings chan progress
 	uses     []*resource // kept open until the call ends
 	reply    chan []byte
 }
@@ -47,10 +48,34 @@ func register[Request any](name string, run func(*call, Request) (any, error)) {
 	}
 }
 
-func (c *call) report(p progress) { c.progress.Store(&p) }
+// targeted is a request that holds the handle of what it acts on.
+type targeted interface{ handle() uint64 }
+
+// on registers an operation on the value that find gives for its request's handle.
+func on[T any, Request targeted](name string, find func(*call, uint64) (T, error), run func(*call, T, Request) (any, error)) {
+	register(name, func(c *call, request Request) (any, error) {
+		target, err := find(c, request.handle())
+		if err != nil {
+			return nil, err
+		}
+		return run(c, target, request)
+	})
+}
+
+// report replaces the last progress. Warnings queue instead, so that none is skipped.
+func (c *call) report(p progress) {
+	if p.Stage != "warning" {
+		c.progress.Store(&p)
+		return
+	}
+	select {
+	case c.warnings <- p:
+	default: // the result repeats them all
+	}
+}
 
 func begin(operation string, request []byte) uint64 {
-	c := &call{reply: make(chan []byte, 1)}
+	c := &call{reply: make(chan []byte, 1), warnings: make(chan progress, 64)}
 	c.Context, c.cancel = context.WithCancel(context.Background())
 	go func() {
 		reply, err := c.run(operation, request)
@@ -85,6 +110,8 @@ func wait(id uint64, patience time.Duration) []byte {
 	case reply := <-c.reply:
 		calls.take(id)
 		return reply
+	case warning := <-c.warnings:
+		return message("progress", warning)
 	case <-time.After(patience):
 		return message("progress", c.progress.Load())
 	}

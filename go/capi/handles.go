@@ -87,6 +87,15 @@ func use[T any](c *call, handle uint64) (value T, err error) {
 	return value, nil
 }
 
+// keepWithUses is keep for a value that needs whatever the call has used to stay open.
+func (c *call) keepWithUses(value any, close func()) uint64 {
+	release := c.extend()
+	return keep(value, func() {
+		close()
+		release()
+	})
+}
+
 // extend keeps everything that the call has used open, until the returned function is called.
 func (c *call) extend() (release func()) {
 	uses := c.uses

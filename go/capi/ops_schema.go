@@ -16,14 +16,10 @@ type schemaRequest struct {
 	Format string `json:"format"`
 }
 
-func onSchema(name string, run func(*schema.Schema, schemaRequest) (any, error)) {
-	register(name, func(c *call, request schemaRequest) (any, error) {
-		s, err := use[*schema.Schema](c, request.Schema)
-		if err != nil {
-			return nil, err
-		}
-		return run(s, request)
-	})
+func (r schemaRequest) handle() uint64 { return r.Schema }
+
+func onSchema(name string, run func(*call, *schema.Schema, schemaRequest) (any, error)) {
+	on(name, use[*schema.Schema], run)
 }
 
 // keepSchema gives Python a schema's description, and a handle that outlives its source.
@@ -41,21 +37,21 @@ func places(s *schema.Schema, variables ...*schema.Variable) [][2]int {
 }
 
 func init() {
-	onSchema("schema.entity", func(s *schema.Schema, request schemaRequest) (any, error) {
+	onSchema("schema.entity", func(_ *call, s *schema.Schema, request schemaRequest) (any, error) {
 		e, err := s.Entity(request.Name)
 		return slices.Index(s.Entities, e), err
 	})
-	onSchema("schema.variable", func(s *schema.Schema, request schemaRequest) (any, error) {
+	onSchema("schema.variable", func(_ *call, s *schema.Schema, request schemaRequest) (any, error) {
 		v, err := s.Variable(request.Name, s.Entities)
 		if err != nil {
 			return nil, err
 		}
 		return places(s, v), nil
 	})
-	onSchema("schema.search", func(s *schema.Schema, request schemaRequest) (any, error) {
+	onSchema("schema.search", func(_ *call, s *schema.Schema, request schemaRequest) (any, error) {
 		return places(s, codebook.Search(s, request.Name)...), nil
 	})
-	onSchema("schema.export", func(s *schema.Schema, request schemaRequest) (_ any, err error) {
+	onSchema("schema.export", func(_ *call, s *schema.Schema, request schemaRequest) (_ any, err error) {
 		var content []byte
 		if request.Format == "csv" {
 			content = codebook.CSV(s)

@@ -13,27 +13,16 @@ type tableRequest struct {
 func (r tableRequest) handle() uint64 { return r.Table }
 
 // onTable registers an operation on the table that its request names.
-func onTable[Request interface{ handle() uint64 }](name string, run func(*call, *result.Table, Request) (any, error)) {
-	register(name, func(c *call, request Request) (any, error) {
-		table, err := use[*result.Table](c, request.handle())
-		if err != nil {
-			return nil, err
-		}
-		return run(c, table, request)
-	})
+func onTable[Request targeted](name string, run func(*call, *result.Table, Request) (any, error)) {
+	on(name, use[*result.Table], run)
 }
 
-// keepTable describes a table to Python. Whatever the call has used stays open as long as the table does.
+// keepTable describes a table to Python.
 func (c *call) keepTable(table *result.Table, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	release := c.extend()
-	handle := keep(table, func() {
-		table.Close()
-		release()
-	})
-	return map[string]any{"handle": handle, "columns": table.Columns(), "rows": table.Rows}, nil
+	return map[string]any{"handle": c.keepWithUses(table, table.Close), "columns": table.Columns(), "rows": table.Rows}, nil
 }
 
 func init() {
@@ -57,7 +46,15 @@ func init() {
 		export.CSVOptions
 	}) (any, error) {
 		return export.CSV(c, table, request.CSVOptions, func(done int64) {
-			c.report(progress{Stage: "export", Done: done, Total: table.Rows})
+			c.report(progress{Stage: "exporting", Done: done, Total: table.Rows})
 		})
+	})
+	onTable("table.layout", func(c *call, table *result.Table, request struct {
+		tableRequest
+		export.LayoutRequest
+	}) (any, error) {
+		written, columns, err := export.Layout(c, table, request.LayoutRequest)
+		kept, err := c.keepTable(written, err)
+		return map[string]any{"table": kept, "columns": columns, "mapping": export.Mapping(table, columns)}, err
 	})
 }

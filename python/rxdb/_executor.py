@@ -42,10 +42,11 @@ def extract(
 def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[dict[str, Any]], None]) -> None:
     submitted: list[futures.Future[None]] = []
     try:
+        report({"stage": "running parts", "done": 0, "total": len(tasks)})
         submitted.extend(executor.submit(run_task, options, task) for task in tasks)
         for done, future in enumerate(futures.as_completed(submitted), start=1):
             future.result()
-            report({"stage": "extract", "done": done, "total": len(tasks)})
+            report({"stage": "running parts", "done": done, "total": len(tasks)})
     except errors.Error:
         raise
     except (Exception, futures.CancelledError) as error:

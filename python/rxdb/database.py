@@ -88,7 +88,21 @@ class Database(Source):
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
         request |= {"output": absolute(output), "workers": workers, "validation_level": validation_level}
         request |= {"source": self._handle, "resume": resume, "overwrite": overwrite}
-        with reporting(progress) as report:
+        warned: set[str] = set()
+
+        def warn(message: str) -> None:
+            if message not in warned:
+                warned.add(message)
+                warnings.warn(message, ExtractionWarning, stacklevel=3)
+
+        with reporting(progress) as show:
+
+            def report(update: dict[str, Any]) -> None:
+                if update["stage"] == "warning":
+                    warn(update["message"])
+                else:
+                    show(update)
+
             if executor is None:
                 outcome = _native.call("extract", report, **request)
             else:
@@ -96,7 +110,7 @@ class Database(Source):
 
                 outcome = extract(executor, self._options, request, report)
         for warning in outcome["warnings"] or ():
-            warnings.warn(warning, ExtractionWarning, stacklevel=2)
+            warn(warning)
         return Dataset(request["output"], outcome)
 
     def close(self) -> None:

@@ -68,12 +68,17 @@ func TestOnlyQueriesRun(t *testing.T) {
 }
 
 func TestAFailureMidwayIsNotAShortResult(t *testing.T) {
-	table, err := open(t, nil).Table(t.Context(), "SELECT CASE WHEN range < 3000000 THEN range ELSE error('late') END FROM range(4000000)")
+	reader, err := open(t, nil).Query(t.Context(), "SELECT CASE WHEN range < 3000000 THEN range ELSE error('late') END FROM range(4000000)")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := table.Count(t.Context()); err == nil || !strings.Contains(err.Error(), "late") {
-		t.Errorf("got %v", err)
+	defer reader.Release()
+	batches := 0
+	for reader.Next() {
+		batches++
+	}
+	if err := reader.Err(); batches == 0 || err == nil || !strings.Contains(err.Error(), "late") {
+		t.Errorf("after %d batches got %v", batches, err)
 	}
 }
 

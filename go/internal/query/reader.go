@@ -45,17 +45,6 @@ func (db *DB) Query(ctx context.Context, sql string) (array.RecordReader, error)
 	return r, nil
 }
 
-// Table checks a query and returns a table that runs it whenever it is read.
-func (db *DB) Table(ctx context.Context, sql string) (*result.Table, error) {
-	open := func(ctx context.Context) (array.RecordReader, error) { return db.Query(ctx, sql) }
-	reader, err := open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Release()
-	return &result.Table{Schema: reader.Schema(), Rows: result.UnknownRows, Batches: result.Drain(open)}, nil
-}
-
 // Rows returns the whole of a small result, as result.Table.Values does.
 func (db *DB) Rows(ctx context.Context, sql string) ([][]any, error) {
 	table := result.Table{Batches: result.Drain(func(ctx context.Context) (array.RecordReader, error) { return db.Query(ctx, sql) })}

@@ -28,6 +28,9 @@ type Table struct {
 	Batches   func(ctx context.Context) Batches
 	// First, if not nil, makes a table of the first n rows with less work than Batches would do.
 	First func(ctx context.Context, n int64) (*Table, error)
+	// Coded, if not nil, makes a table of the same rows and column names that has codes for labels,
+	// nulls for special codes, and state columns.
+	Coded func(ctx context.Context) (*Table, error)
 	// OnClose, if not nil, frees what the table holds.
 	OnClose func()
 }
@@ -37,6 +40,13 @@ func (t *Table) Close() {
 	if t.OnClose != nil {
 		t.OnClose()
 	}
+}
+
+// Borrowed is the same table, but closing it frees nothing. t must stay open while it is in use.
+func (t *Table) Borrowed() *Table {
+	borrowed := *t
+	borrowed.OnClose = nil
+	return &borrowed
 }
 
 // Variable is the variable that a column holds, or nil.
@@ -124,6 +134,15 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 		return t.First(ctx, n)
 	}
 	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables}
+	if t.Coded != nil {
+		head.Coded = func(ctx context.Context) (*Table, error) {
+			coded, err := t.Coded(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return coded.Head(ctx, n)
+		}
+	}
 	head.Batches = func(ctx context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
 			left := n

@@ -62,7 +62,21 @@ def register(commands: Commands) -> None:
 
 def plan(options: Options) -> Outcome:
     described = common.open_database(options).plan(**_request(options))
-    return Outcome(described, str(described))
+    parts = described["parts"]
+    rows = [
+        [part["name"], part["level"], part["first_code"], part["last_code"], part["partitions"], part["programs"]]
+        for part in parts
+    ]
+    blocks = [
+        text_table(("table", "rows"), list(described["rows"].items())),
+        text_table(("part", "selects", "from", "to", "partitions", "programs"), rows),
+        *(program for part in parts for program in part.get("examples", ())),
+    ]
+    totals = [counted(len(parts), "part"), f"about {described['estimated_bytes'] / 1e6:,.1f} MB of Parquet"]
+    if described["programs"]:
+        totals += [counted(described["programs"], "program"), counted(described["freq_rows"], "FREQ row")]
+    lines = [", ".join(totals), *(f"warning: {warning}" for warning in described["warnings"])]
+    return Outcome(described, "\n\n".join([*blocks, "\n".join(lines)]))
 
 
 def extract(options: Options) -> Outcome:
@@ -79,7 +93,10 @@ def extract(options: Options) -> Outcome:
             **_request(options),
         )
     run = dataset.extraction or {}
-    lines = [text_table(("table", "rows"), list(run["rows"].items())), *(run["recomputed"] or ())]
+    lines = [
+        text_table(("table", "rows"), [[e.name, e.rows] for e in dataset.schema.entities if e.name in run["rows"]])
+    ]
+    lines += [f"Recomputed {stale['part']}: {stale['reason']}" for stale in run["recomputed"]]
     reused = f", {run['reused']:,} reused" if run["reused"] else ""
     lines.append(f"Wrote {dataset.path} ({counted(run['parts'], 'part')}{reused}), valid at {options.validation_level}")
     return Outcome({"ok": True, **run}, "\n".join([*lines, f"Fingerprint {dataset.fingerprint}"]))

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"sync"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/query"
+	"rxdb/go/internal/source"
+)
+
+// database is what Python's Database holds. It opens its files again when they have changed.
+type database struct {
+	request source.Request
+	mutex   sync.Mutex
+	open    *resource // a *source.Source
+}
+
+// current returns the source as it is now, which stays open until the call ends.
+func (d *database) current(c *call) (*source.Source, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.open == nil || d.open.value.(*source.Source).Changed() {
+		s, err := source.Open(c, d.request)
+		if err != nil {
+			return nil, err
+		}
+		if d.open != nil {
+			d.open.release()
+		}
+		d.open = newResource(s, s.Close)
+	}
+	d.open.retain()
+	c.uses = append(c.uses, d.open)
+	return d.open.value.(*source.Source), nil
+}
+
+func (c *call) source(handle uint64) (*source.Source, error) {
+	d, err := use[*database](c, handle)
+	if err != nil {
+		return nil, err
+	}
+	return d.current(c)
+}
+
+// sourceRequest is the part of a request that names a database or a dataset.
+type sourceRequest struct {
+	Source uint64 `json:"source"`
+}
+
+func (r sourceRequest) handle() uint64 { return r.Source }
+
+// onDatabase registers an operation on the database that its request names.
+func onDatabase[Request targeted](name string, run func(*call, *source.Source, Request) (any, error)) {
+	on(name, (*call).source, run)
+}
+
+func init() {
+	register("open", func(c *call, request source.Request) (any, error) {
+		d := &database{request: request}
+		s, err := d.current(c)
+		if err != nil {
+			return nil, err
+		}
+		handle := keep(d, func() { d.open.release() })
+		return map[string]any{"handle": handle, "path": s.Path, "engine": s.Database.Runtime().Engine}, nil
+	})
+	onDatabase("inspect", func(c *call, s *source.Source, _ sourceRequest) (any, error) {
+		inspection, err := engine.Inspect(c, s.Database)
+		if err != nil {
+			return nil, err
+		}
+		inspection.Source.Path = s.Path
+		return keepSchema(s.Database.Schema(), inspection), nil
+	})
+	onDatabase("plan", func(c *call, s *source.Source, request struct {
+		sourceRequest
+		plan.Request
+	}) (any, error) {
+		return plan.Describe(c, s.Database, request.Request)
+	})
+	register("version", func(*call, struct{}) (any, error) { return engine.Version, nil })
+	register("info", info)
+}
+
+// info describes the engine that a database uses or, without one, the RedEngine that would be found.
+func info(c *call, request struct {
+	sourceRequest
+	RedEngine string `json:"redengine"`
+}) (any, error) {
+	out := struct {
+		engine.Host
+		DuckDB string `json:"duckdb_version"`
+		engine.Runtime
+		Compatible *bool  `json:"redengine_compatible"`
+		Problem    string `json:"redengine_problem,omitempty"`
+	}{Host: engine.ThisHost(), DuckDB: query.Version()}
+	if request.Source != 0 {
+		s, err := c.source(request.Source)
+		if err != nil {
+			return nil, err
+		}
+		if out.Runtime = s.Database.Runtime(); out.RedEngineVersion != nil {
+			out.Compatible = new(true)
+		}
+		return out, nil
+	}
+	runtime, err := redengine.Info(c, request.RedEngine)
+	if fault.KindOf(err) == fault.IncompatibleRuntime {
+		// Classic databases need no RedEngine, so its absence is news and not a failure.
+		runtime, out.Problem = engine.Runtime{Engine: "native", Capabilities: map[string]*bool{}}, err.Error()
+		for _, name := range []string{"selection", "number", "inherited_define", "freq", "cmpcode"} {
+			runtime.Capabilities[name] = nil
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	out.Runtime, out.Compatible = runtime, new(err == nil)
+	return out, nil
+}

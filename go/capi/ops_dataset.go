@@ -1,0 +1,37 @@
+package main
+
+import (
+	"rxdb/go/internal/compare"
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/query"
+)
+
+func init() {
+	register("load", func(_ *call, request struct{ Path string }) (any, error) {
+		d, err := dataset.Load(request.Path)
+		if err != nil {
+			return nil, err
+		}
+		return map[string]any{"handle": keep(d, nil), "fingerprint": d.Manifest.Fingerprint}, nil
+	})
+	on("manifest", use[*dataset.Dataset], func(_ *call, d *dataset.Dataset, _ sourceRequest) (any, error) {
+		return d.Manifest, nil
+	})
+	on("sql", use[*dataset.Dataset], func(c *call, d *dataset.Dataset, request struct {
+		sourceRequest
+		Query string
+	}) (any, error) {
+		return c.keepTable(query.Dataset(c, d, request.Query))
+	})
+	register("compare", func(c *call, request struct{ Left, Right string }) (any, error) {
+		left, err := dataset.Load(request.Left)
+		if err != nil {
+			return nil, err
+		}
+		right, err := dataset.Load(request.Right)
+		if err != nil {
+			return nil, err
+		}
+		return compare.Datasets(c, left, right)
+	})
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"sync/atomic"
+
+	"rxdb/go/internal/controls"
+	"rxdb/go/internal/extract"
+	"rxdb/go/internal/source"
+	"rxdb/go/internal/validate"
+)
+
+type extractRequest struct {
+	sourceRequest
+	extract.Request
+}
+
+// job is an extraction whose parts an executor runs. Its progress goes to the call that is now driving it.
+type job struct {
+	*extract.Job
+	driver atomic.Pointer[call]
+}
+
+type jobRequest struct {
+	Job uint64 `json:"job"`
+}
+
+func (r jobRequest) handle() uint64 { return r.Job }
+
+func init() {
+	onDatabase("extract", func(c *call, s *source.Source, request extractRequest) (any, error) {
+		request.SourcePath = s.Path
+		return extract.Run(c, s.Database, request.Request, func(p extract.Progress) { c.report(progress(p)) })
+	})
+	onDatabase("extract.begin", func(c *call, s *source.Source, request extractRequest) (_ any, err error) {
+		j := &job{}
+		j.driver.Store(c)
+		request.SourcePath = s.Path
+		j.Job, err = extract.Begin(c, s.Database, request.Request, func(p extract.Progress) { j.driver.Load().report(progress(p)) })
+		if err != nil {
+			return nil, err
+		}
+		return map[string]any{"handle": c.keepWithUses(j, j.Close), "tasks": j.Tasks()}, nil
+	})
+	onDatabase("extract.task", func(c *call, s *source.Source, request struct {
+		sourceRequest
+		Task extract.Task
+	}) (any, error) {
+		return nil, extract.RunTask(c, s.Database, request.Task)
+	})
+	on("extract.finish", use[*job], func(c *call, j *job, _ jobRequest) (any, error) {
+		j.driver.Store(c)
+		return j.Finish(c)
+	})
+	register("validate", runValidation)
+}
+
+func runValidation(c *call, request struct {
+	sourceRequest
+	controls.Request
+	Dataset string `json:"path"`
+	Level   string `json:"level"`
+}) (any, error) {
+	options := validate.Options{Level: request.Level, Progress: func(done, total int64) {
+		c.report(progress{Stage: "validating", Done: done, Total: total})
+	}}
+	if request.Source != 0 {
+		s, err := c.source(request.Source)
+		if err != nil {
+			return nil, err
+		}
+		options.Source = s.Database
+	}
+	if request.Path != "" {
+		return controls.Validate(c, request.Dataset, options, request.Request)
+	}
+	return validate.Run(c, request.Dataset, options)
+}

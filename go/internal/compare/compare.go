@@ -1,0 +1,67 @@
+// Package compare says how two datasets differ: in which tables, variables and areas.
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/query"
+)
+
+// Datasets lists the differences in logical rows, one to a line. Labels and file boundaries play no part.
+// The datasets' files must have been checked against their manifests, whose fingerprints it trusts.
+func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, error) {
+	lines := []string{}
+	if left.Manifest.Fingerprint == right.Manifest.Fingerprint {
+		return lines, nil
+	}
+	views := map[string][]string{}
+	for side, d := range []*dataset.Dataset{left, right} {
+		for name, files := range d.Views() {
+			views[view(side, name)] = files
+		}
+	}
+	db, err := query.Open(ctx, views, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+
+	shared, lines := overlap("tables", tableNames(left), tableNames(right))
+	for _, name := range shared {
+		found, err := compareTables(ctx, db, [2]*dataset.Table{left.Table(left.Schema.Named(name)), right.Table(right.Schema.Named(name))})
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, found...)
+	}
+	if len(lines) == 0 {
+		lines = append(lines, "the values agree key by key, but the order of rows or columns, or a column's type, differs")
+	}
+	return lines, nil
+}
+
+var sides = [2]string{"left", "right"}
+
+func view(side int, table string) string { return sides[side] + " " + table }
+
+func tableNames(d *dataset.Dataset) (names []string) {
+	for _, t := range d.Tables {
+		names = append(names, t.Entity.Name)
+	}
+	return names
+}
+
+// overlap returns the names on both sides, and a line for each side that has others.
+func overlap(what string, left, right []string) (shared, lines []string) {
+	for side, pair := range [2][2][]string{{left, right}, {right, left}} {
+		only := slices.DeleteFunc(slices.Clone(pair[0]), func(name string) bool { return slices.Contains(pair[1], name) })
+		if len(only) > 0 {
+			lines = append(lines, fmt.Sprintf("%s only in the %s: %s", what, sides[side], strings.Join(only, ", ")))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(left), func(name string) bool { return !slices.Contains(right, name) }), lines
+}

@@ -1,0 +1,102 @@
+// Package controls compares a dataset's counts per area with a published table of totals.
+package controls
+
+import (
+	"context"
+	"fmt"
+
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/query"
+	"rxdb/go/internal/schema"
+)
+
+// Request names the CSV file of totals.
+type Request struct {
+	Path string `json:"controls"`
+	// Columns maps headings to entities, where the headings do not say: an area for codes, a record entity for counts.
+	Columns map[string]string `json:"control_columns"`
+}
+
+// Result is the comparison. It counts rows, without weights.
+type Result struct {
+	Area string `json:"area"`
+	// Columns maps each heading that was used to its entity. Ignored has the others.
+	Columns        map[string]string `json:"columns"`
+	Ignored        []string          `json:"ignored_columns"`
+	Compared       int               `json:"areas_compared"`
+	Differences    []Difference      `json:"differences"`
+	OnlyInControls []string          `json:"only_in_controls"`
+	OnlyInDataset  []string          `json:"only_in_dataset"`
+}
+
+// Difference is a count that is not the published one.
+type Difference struct {
+	Code     string `json:"code"`
+	Entity   string `json:"entity"`
+	Expected int64  `json:"expected"`
+	Actual   int64  `json:"actual"`
+}
+
+// Failures says what is wrong, one thing to a line.
+func (r *Result) Failures() (lines []string) {
+	for _, d := range r.Differences {
+		lines = append(lines, fmt.Sprintf("%s %s has %d rows of %s, and the controls say %d (%+d)", r.Area, d.Code, d.Actual, d.Entity, d.Expected, d.Actual-d.Expected))
+	}
+	for _, code := range r.OnlyInControls {
+		lines = append(lines, fmt.Sprintf("%s %s is in the controls but not in the dataset", r.Area, code))
+	}
+	for _, code := range r.OnlyInDataset {
+		lines = append(lines, fmt.Sprintf("%s %s is in the dataset but not in the controls", r.Area, code))
+	}
+	return lines
+}
+
+// Compare reads the totals and counts the dataset's rows in the same areas.
+func Compare(ctx context.Context, d *dataset.Dataset, request Request) (*Result, error) {
+	db, err := query.Open(ctx, d.Views(), 0)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	c := &census{dataset: d, db: db, levels: map[*schema.Entity]*level{}}
+	published, err := readTotals(ctx, c, request)
+	if fault.KindOf(err) == fault.Usage {
+		return nil, fault.New(fault.Usage, "cannot use the controls in %s: %v", request.Path, err)
+	} else if err != nil {
+		return nil, err
+	}
+	return published.compare(ctx, c)
+}
+
+func (t *totals) compare(ctx context.Context, c *census) (*Result, error) {
+	r := &Result{
+		Area: t.level.entity.Name, Columns: t.used, Ignored: t.ignored,
+		Differences: []Difference{}, OnlyInControls: []string{}, OnlyInDataset: []string{},
+	}
+	actual := make([]map[string]int64, len(t.entities))
+	for i, e := range t.entities {
+		var err error
+		if actual[i], err = c.counts(ctx, t.level.entity, e); err != nil {
+			return nil, err
+		}
+	}
+	for _, code := range t.codes {
+		if !t.level.present[code] {
+			r.OnlyInControls = append(r.OnlyInControls, code)
+			continue
+		}
+		r.Compared++
+		for i, expected := range t.counts[code] {
+			if expected != actual[i][code] {
+				r.Differences = append(r.Differences, Difference{code, t.entities[i].Name, expected, actual[i][code]})
+			}
+		}
+	}
+	for _, code := range t.level.codes {
+		if t.counts[code] == nil {
+			r.OnlyInDataset = append(r.OnlyInDataset, code)
+		}
+	}
+	return r, nil
+}

@@ -1,0 +1,43 @@
+package controls
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	// A count is whole, so 1.234 and 1,234 can only have a thousands separator.
+	groupedNumber = regexp.MustCompile(`^([1-9]\d{0,2}(?:\.\d{3})+)(?:,0+)?$|^([1-9]\d{0,2}(?:,\d{3})+)(?:\.0+)?$|^([1-9]\d{0,2}(?:[\p{Zs}'’]\d{3})+)(?:[.,]0+)?$`)
+	plainNumber   = regexp.MustCompile(`^\+?(\d+)(?:[.,]0+)?$`)
+	notDigit      = regexp.MustCompile(`\D`)
+	// forcedText is how people keep Excel from dropping leading zeros.
+	forcedText = regexp.MustCompile(`^(?:="?|')(.*?)"?$`)
+)
+
+// digits returns the digits of a whole number as a spreadsheet shows it.
+func digits(text string) (string, bool) {
+	text = forcedText.ReplaceAllString(text, "$1")
+	for _, form := range []*regexp.Regexp{groupedNumber, plainNumber} {
+		if match := form.FindStringSubmatch(text); match != nil {
+			return notDigit.ReplaceAllString(strings.Join(match[1:], ""), ""), true
+		}
+	}
+	return text, false
+}
+
+func parseCount(text string) (int64, bool) {
+	number, ok := digits(text)
+	count, err := strconv.ParseInt(number, 10, 64)
+	return count, ok && err == nil
+}
+
+// restoreCode gives a numeric code the leading zeros that its width calls for.
+func restoreCode(text string, width int) string {
+	code, numeric := digits(text)
+	if !numeric {
+		return code
+	}
+	code = strings.TrimLeft(code, "0")
+	return strings.Repeat("0", max(0, width-len(code))) + code
+}

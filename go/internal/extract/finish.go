@@ -1,0 +1,166 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+	"rxdb/go/internal/validate"
+)
+
+// Finish writes the manifests, validates what spans parts, and only then writes _SUCCESS.
+func (j *Job) Finish(ctx context.Context) (*Result, error) {
+	j.report("validating", "")
+	if err := j.collectTasks(ctx); err != nil {
+		return nil, err
+	}
+	manifest, success, err := j.writeDocuments()
+	if err != nil {
+		return nil, err
+	}
+	report, err := validate.Finish(ctx, j.folder.Dir, j.level, j.readers)
+	if err != nil {
+		return nil, err
+	}
+	if success.ValidationSHA256, err = j.folder.Put(dataset.ValidationFile, report); err != nil {
+		return nil, err
+	}
+	for _, err := range []error{report.Err(), engine.Unchanged(j.db), ctx.Err()} {
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := j.folder.Seal(success, j.tableNames()); err != nil {
+		return nil, err
+	}
+	if j.folder == j.output {
+		err = j.output.DiscardStaging() // of an overwrite that was given up
+	} else {
+		err = j.output.Promote()
+	}
+	result := j.result
+	result.Output, result.Fingerprint, result.ValidationLevel, result.Parts = j.output.Dir, manifest.Fingerprint, j.level.String(), len(j.tasks)
+	result.Warnings, result.Rows = append(slices.Clone(manifest.Warnings), result.Warnings...), map[string]int64{}
+	for _, t := range manifest.Tables {
+		result.Rows[t.Name] = t.Rows
+	}
+	return &result, err
+}
+
+// collectTasks takes in the parts that other processes wrote, as a resume would.
+func (j *Job) collectTasks(ctx context.Context) error {
+	pending := j.pending()
+	if len(pending) == 0 {
+		return nil
+	}
+	found := j.folder.Contents().Checkpoints
+	return parallel.Each(ctx, j.encoders.Size(), len(pending), func(ctx context.Context, n int) error {
+		i := pending[n]
+		checkpoint := found[j.tasks[i].Name]
+		if reason := j.whyStale(ctx, i, checkpoint); checkpoint == nil || reason != "" {
+			return fault.New(fault.CheckpointMismatch, "no worker finished part %s in %s; run again with --resume. %s", j.tasks[i].Name, j.folder.Dir, reason)
+		}
+		j.checkpoints[i] = checkpoint
+		return nil
+	})
+}
+
+// draftManifest marks the folder as ours, and says what is being written.
+func (j *Job) draftManifest() *dataset.Manifest {
+	m := &dataset.Manifest{
+		Format: dataset.Format, FormatVersion: dataset.FormatVersion, Request: j.request.Request, Runtime: j.db.Runtime(),
+		Skipped: append([]engine.Problem{}, j.plan.Skipped...), LeftOut: append([]string{}, j.plan.LeftOut...), Warnings: append([]string{}, j.plan.Warnings...),
+	}
+	for _, t := range j.plan.Tables {
+		m.Tables = append(m.Tables, dataset.DescribeTable(table.NewLayout(t.Entity, t.Variables)))
+	}
+	for _, task := range j.tasks {
+		entry := dataset.PartEntry{Contract: task.Contract}
+		for _, t := range task.Tables {
+			entry.Files = append(entry.Files, dataset.FileEntry{Entity: t.Entity, Path: dataset.PartPath(t.Entity, task.Number)})
+		}
+		m.Parts = append(m.Parts, entry)
+	}
+	return m
+}
+
+func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, err error) {
+	m = j.draftManifest()
+	m.Fingerprint = dataset.Fingerprint(j.checkpoints)
+	for i, checkpoint := range j.checkpoints {
+		m.Parts[i] = checkpoint.Entry(hashOf(checkpoint))
+	}
+	book := codebook(j.db.Schema(), j.plan.Tables)
+	for i := range m.Tables {
+		e := book.Named(m.Tables[i].Name)
+		m.Warnings = append(m.Warnings, j.sumUp(e)...)
+		m.Tables[i].Rows = *e.Rows
+	}
+	files, err := j.source()
+	if err != nil {
+		return nil, success, err
+	}
+	source := dataset.SourceManifest{Source: engine.Source{Path: cmp.Or(j.request.SourcePath, files[0].Path), Files: files}, Runtime: m.Runtime, Host: engine.ThisHost()}
+	if m.SourceSHA256, err = j.folder.Put(dataset.SourceFile, source); err != nil {
+		return nil, success, err
+	}
+	if m.CodebookSHA256, err = j.folder.Put(dataset.CodebookFile, book); err != nil {
+		return nil, success, err
+	}
+	success.ManifestSHA256, err = j.folder.Put(dataset.ManifestFile, m)
+	return m, success, err
+}
+
+// sumUp gives a codebook's entity what its parts found, and returns any warnings.
+func (j *Job) sumUp(e *schema.Entity) (warnings []string) {
+	e.Rows = new(int64)
+	outOfRange := make([]int64, len(e.Variables))
+	for _, checkpoint := range j.checkpoints {
+		for _, file := range checkpoint.Files {
+			if file.Entity != e.Name {
+				continue
+			}
+			*e.Rows += file.Rows
+			for i, v := range e.Variables {
+				found := file.Variables[v.Name]
+				if outOfRange[i] += found.OutOfRange; len(found.Coding.Categories)+len(found.Coding.Masks) > 0 {
+					v.Merge(found.Coding)
+				}
+			}
+		}
+	}
+	for i, v := range e.Variables {
+		if outOfRange[i] > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s has %d values outside its declared range; they are kept as they are", v.FullName(), outOfRange[i]))
+		}
+	}
+	return warnings
+}
+
+// codebook copies the part of a schema that tables hold, without row counts.
+func codebook(s *schema.Schema, tables []engine.Table) *schema.Schema {
+	book, copies := &schema.Schema{Name: s.Name}, map[*schema.Entity]*schema.Entity{}
+	if !tables[0].Entity.IsRoot() {
+		tables = append([]engine.Table{{Entity: s.Root()}}, tables...)
+	}
+	for _, t := range tables {
+		e := *t.Entity
+		e.Parent, e.Children, e.Rows, e.Variables = copies[e.Parent], nil, nil, []*schema.Variable{}
+		if e.Parent != nil {
+			e.Parent.Children = append(e.Parent.Children, &e)
+		}
+		for _, v := range t.Variables {
+			own := *v
+			own.Entity, e.Variables = &e, append(e.Variables, &own)
+		}
+		book.Entities, copies[t.Entity] = append(book.Entities, &e), &e
+	}
+	return book
+}

@@ -1,0 +1,231 @@
+// Package extract runs a plan: it writes a dataset part by part, and can take up an interrupted run.
+package extract
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/durable"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/validate"
+)
+
+// Request is what to extract, where to, and how.
+type Request struct {
+	plan.Request
+	Output          string `json:"output"`
+	Workers         int    `json:"workers"`
+	Resume          bool   `json:"resume"`
+	Overwrite       bool   `json:"overwrite"`
+	ValidationLevel string `json:"validation_level"`
+	// SourcePath is what the manifest calls a database that was unpacked to be read.
+	SourcePath string `json:"-"`
+}
+
+// Progress is a step of a run. Done and Total count rows. The stage "warning" carries a message not to be missed.
+type Progress struct {
+	Stage   string `json:"stage"`
+	Done    int64  `json:"done"`
+	Total   int64  `json:"total"`
+	Message string `json:"message"`
+}
+
+// Result sums up a finished run.
+type Result struct {
+	Output          string           `json:"output"`
+	Fingerprint     string           `json:"fingerprint"`
+	ValidationLevel string           `json:"validation_level"`
+	Rows            map[string]int64 `json:"rows"`
+	Parts           int              `json:"parts"`
+	Reused          int              `json:"reused"`
+	Recomputed      []Recomputed     `json:"recomputed"`
+	Warnings        []string         `json:"warnings"`
+}
+
+// Job is a run that holds its output folder, from Begin until Close.
+type Job struct {
+	*writer // into the output, or into its staging folder
+	request Request
+	plan    *plan.Plan
+	output  *dataset.Folder
+	// tasks and checkpoints are in the order of the plan's parts. A part still to be written has no checkpoint.
+	tasks       []Task
+	checkpoints []*dataset.Checkpoint
+	source      func() ([]engine.File, error) // waits for the hashes
+	result      Result
+	progress    func(Progress)
+	done, total atomic.Int64
+	close       func()
+}
+
+// Run extracts a dataset in this process. progress may be nil; it is called from several goroutines.
+func Run(ctx context.Context, db engine.Database, request Request, progress func(Progress)) (*Result, error) {
+	j, err := begin(ctx, db, request, progress)
+	if err != nil {
+		return nil, err
+	}
+	defer j.Close()
+	pending := j.pending()
+	// One part more than there are workers keeps the cores busy while another waits for the disk.
+	err = parallel.Each(ctx, j.workers+1, len(pending), func(ctx context.Context, n int) (err error) {
+		i := pending[n]
+		j.checkpoints[i], err = j.writePart(ctx, &j.tasks[i], j.plan.Parts[i], func() (string, error) { return j.sourceHash(i) })
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j.Finish(ctx)
+}
+
+// Begin plans a run whose Tasks are run elsewhere. The source is hashed here, once.
+func Begin(ctx context.Context, db engine.Database, request Request, progress func(Progress)) (*Job, error) {
+	j, err := begin(ctx, db, request, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.bindSource(); err != nil {
+		j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func begin(ctx context.Context, db engine.Database, request Request, progress func(Progress)) (_ *Job, err error) {
+	j := &Job{request: request, progress: progress, result: Result{Recomputed: []Recomputed{}}}
+	level, err := validate.ParseLevel(request.ValidationLevel)
+	if err != nil {
+		return nil, err
+	}
+	if request.Output == "" || request.Workers < 0 {
+		return nil, fault.New(fault.Usage, "extract needs an output folder, and a positive number of workers")
+	}
+	if request.Workers == 0 {
+		request.Workers = db.Workers()
+	}
+	j.report("planning", "")
+	if j.plan, err = plan.New(ctx, db, request.Request); err != nil {
+		return nil, err
+	}
+	output, unlock, err := dataset.Lock(request.Output)
+	if err != nil {
+		return nil, err
+	}
+	j.output, j.writer = output, newWriter(db, output, level, request.Workers, func(rows int64) {
+		j.done.Add(rows)
+		j.report("extracting", "")
+	})
+	stopHashing := j.startHashing(ctx)
+	j.close = sync.OnceFunc(func() {
+		stopHashing()
+		unlock()
+	})
+	j.makeTasks()
+	if err := j.prepareFolder(ctx); err != nil {
+		j.Close()
+		return nil, err
+	}
+	j.warnOfSpace()
+	j.report("extracting", "")
+	return j, nil
+}
+
+// Close lets go of the folder. What was finished stays, for a later resume.
+func (j *Job) Close() { j.close() }
+
+// Tasks lists the parts that are still to be written.
+func (j *Job) Tasks() []Task {
+	tasks := []Task{}
+	for _, i := range j.pending() {
+		j.tasks[i].Output = j.folder.Dir
+		tasks = append(tasks, j.tasks[i])
+	}
+	return tasks
+}
+
+func (j *Job) pending() (parts []int) {
+	for i, checkpoint := range j.checkpoints {
+		if checkpoint == nil {
+			parts = append(parts, i)
+		}
+	}
+	return parts
+}
+
+func (j *Job) report(stage, message string) {
+	if j.progress != nil {
+		j.progress(Progress{Stage: stage, Done: j.done.Load(), Total: j.total.Load(), Message: message})
+	}
+}
+
+func (j *Job) makeTasks() {
+	schemaHash, runtimeHash := identity(j.db)
+	j.checkpoints = make([]*dataset.Checkpoint, len(j.plan.Parts))
+	for _, part := range j.plan.Parts {
+		task := newTask(j.db, part, j.request.BatchWidth)
+		task.SchemaHash, task.RuntimeHash, task.ValidationLevel = schemaHash, runtimeHash, j.level.String()
+		j.tasks = append(j.tasks, task)
+	}
+}
+
+// startHashing hashes the source while the first parts are written.
+func (j *Job) startHashing(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	j.source = parallel.Start(func() ([]engine.File, error) {
+		files := slices.Clone(j.db.Files(j.plan.Tables))
+		return files, parallel.Each(ctx, j.encoders.Size(), len(files), func(ctx context.Context, i int) error {
+			return j.encoders.Do(ctx, func(*groupEncoder) error { return files[i].Hash(ctx) })
+		})
+	})
+	return func() {
+		cancel()
+		_, _ = j.source()
+	}
+}
+
+// sourceHash covers just the files that a part depends on.
+func (j *Job) sourceHash(part int) (string, error) {
+	all, err := j.source()
+	if err != nil {
+		return "", err
+	}
+	hashes := map[string]string{}
+	for _, file := range all {
+		hashes[file.Path] = file.SHA256
+	}
+	var used []string
+	for _, file := range j.db.Files(j.plan.Parts[part].Tables) {
+		used = append(used, hashes[file.Path])
+	}
+	return hashOf(used), nil
+}
+
+// bindSource waits for the hashes and completes every task's contract.
+func (j *Job) bindSource() (err error) {
+	for i := range j.tasks {
+		if j.tasks[i].SourceHash, err = j.sourceHash(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Job) warnOfSpace() {
+	var needed int64
+	for _, i := range j.pending() {
+		needed += j.plan.Parts[i].EstimatedBytes()
+		j.total.Add(j.tasks[i].Rows)
+	}
+	if free, err := durable.FreeBytes(j.output.Dir); err == nil && free < uint64(needed) {
+		warning := fmt.Sprintf("the disk of %s has %.1f MB free, and this run needs about %.1f MB; if it fills, free some space and resume", j.output.Dir, float64(free)/1e6, float64(needed)/1e6)
+		j.result.Warnings = append(j.result.Warnings, warning)
+		j.report("warning", warning)
+	}
+}

@@ -1,0 +1,119 @@
+"""Exports for SPSS, Stata and SAS, through pyreadstat. The core chooses the names, labels and columns."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from rxdb import _native
+from rxdb._arguments import optional
+from rxdb._files import replacing
+from rxdb.errors import OutputError
+from rxdb.table import Export, Table
+
+_STATE_LABELS = {"missing": "Missing", "not_applicable": "Not applicable"}
+_STATA_CODES = {"missing": "a", "not_applicable": "b"}
+_STATA_LONG = range(-2_147_483_647, 2_147_483_621)  # the rest of 32 bits stands for missing values
+_EXACT_IN_DOUBLE = 2**53
+
+
+class _Column:
+    """One column as pyreadstat takes it: values, value labels and the codes that mean missing."""
+
+    def __init__(self, layout: dict[str, Any], data: Any, format: str) -> None:
+        self.pa, self.compute = (optional(f"pyarrow{part}", f"a {format} export") for part in ("", ".compute"))
+        self.layout = layout
+        self.missing: list[Any] = []
+        self.values = self._storable(data.column(layout["values"]))
+        self.is_text = self.pa.types.is_string(self.values.type)
+        self.is_integer = self.pa.types.is_integer(self.values.type)
+        self.labels = {
+            item["code"] if self.is_text else float(item["code"]): item["label"] for item in layout["categories"]
+        }
+        if format == "dta":
+            # Stata labels only integers of 32 bits.
+            numeric = () if self.is_text else self.labels.items()
+            self.labels = {int(code): label for code, label in numeric if code % 1 == 0 and int(code) in _STATA_LONG}
+        if layout["states"] >= 0 and not self.is_text:
+            states = data.column(layout["states"])
+            self.series = self._for_stata(states) if format == "dta" else self._for_spss(states)
+        else:
+            self.series = self._series(self.values)
+
+    def _storable(self, values: Any) -> Any:
+        """All three formats hold only text, doubles and, in Stata, small integers. No digit may be lost."""
+        pa, kind = self.pa, values.type
+        if pa.types.is_boolean(kind):
+            return values.cast(pa.int32())
+        if pa.types.is_floating(kind):
+            return values
+        if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+            low, high = (bound or 0 for bound in self.compute.min_max(values).as_py().values())
+            if max(-low, high) <= _EXACT_IN_DOUBLE:
+                small = pa.types.is_integer(kind) and low in _STATA_LONG and high in _STATA_LONG
+                return values.cast(pa.int32() if small else pa.float64())
+        return values.cast(pa.string())
+
+    def _series(self, values: Any) -> Any:
+        pd = optional("pandas", "this export")
+        return values.to_pandas(types_mapper={self.pa.int32(): pd.Int32Dtype()}.get)
+
+    def _rows_in(self, states: Any, state: str) -> Any:
+        return self.compute.equal(states.cast(self.pa.string()), state)
+
+    def _for_spss(self, states: Any) -> Any:
+        """Put back the stored special codes, declared as missing. Where one is unknown or taken, use a free one."""
+        values = self.values.cast(self.pa.float64())
+        for state, label in _STATE_LABELS.items():
+            rows, code = self._rows_in(states, state), self.layout[state]
+            if not self.compute.any(rows).as_py():
+                continue
+            if code is None or self.compute.any(self.compute.equal(values, float(code))).as_py():
+                code = max(self.compute.max(values).as_py() or 0, *self.labels, 0) // 1 + 1
+            values = self.compute.if_else(rows, float(code), values)
+            self.labels.setdefault(float(code), label)
+            self.missing.append(float(code))
+        return self._series(values)
+
+    def _for_stata(self, states: Any) -> Any:
+        """Missing is .a and not applicable is .b."""
+        series = self._series(self.values)
+        for state, letter in _STATA_CODES.items():
+            rows = self._rows_in(states, state).to_numpy()
+            if rows.any():
+                series = series.astype(object).mask(rows, letter)
+                self.labels[letter] = self.labels.pop(self.layout[state], _STATE_LABELS[state])
+                self.missing.append(letter)
+        return series
+
+
+def write(table: Table, path: str, format: str, overwrite: bool, memory_limit: int | None) -> Export:
+    readstat, pd = (optional(package, f"a {format} export") for package in ("pyreadstat", "pandas"))
+    laid_out = _native.call("table.layout", table=table._handle, format=format, memory_limit=memory_limit)
+    source, layouts = Table(laid_out["table"]), laid_out["columns"]
+    names = zip(table.columns, (layout["name"] for layout in layouts), strict=True)
+    renamed = {name: legal for name, legal in names if name != legal}
+
+    with ExitStack() as files:
+        temporary = files.enter_context(replacing(path, overwrite))
+        if renamed:
+            mapping = files.enter_context(replacing(f"{path}.names.csv", overwrite))
+            Path(mapping).write_bytes(laid_out["mapping"].encode())
+        data = source.to_arrow()
+        columns = {layout["name"]: _Column(layout, data, format) for layout in layouts}
+        frame = pd.DataFrame({name: column.series for name, column in columns.items()}, copy=False)
+        options: dict[str, Any] = {"column_labels": {layout["name"]: layout["label"] or None for layout in layouts}}
+        if format != "xpt":
+            options["variable_value_labels"] = {name: c.labels for name, c in columns.items() if c.labels}
+            missing = {name: c.missing for name, c in columns.items() if c.missing}
+            options["missing_ranges" if format == "sav" else "missing_user_values"] = missing
+        if format == "sav":
+            options["variable_format"] = {name: "F10.0" for name, c in columns.items() if c.is_integer}
+            options["row_compress"] = True
+        writer = {"sav": readstat.write_sav, "dta": readstat.write_dta, "xpt": readstat.write_xport}[format]
+        try:
+            writer(frame, temporary, **options)
+        except (readstat.ReadstatError, readstat.PyreadstatError) as error:
+            raise OutputError(f"cannot write {path}: {error}") from error
+    return Export(path, len(frame), renamed)

@@ -1,0 +1,76 @@
+"""Parts run elsewhere give the bytes of a local run."""
+
+import os
+import signal
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_all_start_methods, get_context
+
+import pytest
+
+import rxdb
+from support.readers import parquet_bytes
+
+
+@pytest.fixture(scope="module")
+def local(town_database, tmp_path_factory):
+    return town_database.extract(tmp_path_factory.mktemp("local"))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("kind", ["threads", *sorted({"spawn", "fork"} & set(get_all_start_methods()))])
+def test_pools_give_the_same_bytes(town_database, local, tmp_path, kind):
+    with ThreadPoolExecutor(2) if kind == "threads" else ProcessPoolExecutor(2, get_context(kind)) as pool:
+        dataset = town_database.extract(tmp_path, executor=pool)
+        # The pool's processes are still alive, and must not be holding the lock.
+        again = town_database.extract(tmp_path, resume=True, executor=pool).extraction
+    assert parquet_bytes(dataset) == parquet_bytes(local)
+    assert again["reused"] == again["parts"]
+
+
+class Failing(Executor):
+    """Runs the first part, and loses the others."""
+
+    def __init__(self):
+        self.pool, self.submitted = ThreadPoolExecutor(1), 0
+
+    def submit(self, function, *arguments):
+        self.submitted += 1
+        return self.pool.submit(function, *arguments) if self.submitted == 1 else self.pool.submit(lambda: 1 / 0)
+
+
+def test_a_failed_executor_leaves_work_to_resume(town_database, local, tmp_path):
+    with pytest.raises(rxdb.EngineError, match="resume"):
+        town_database.extract(tmp_path, executor=Failing())
+    assert not (tmp_path / "_SUCCESS").exists()
+    dataset = town_database.extract(tmp_path, resume=True)
+    assert dataset.extraction["reused"] == 1
+    assert parquet_bytes(dataset) == parquet_bytes(local)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="kills a worker with a signal")
+def test_dask_survives_a_worker_killed_mid_run(tmp_path):
+    from dask.distributed import Client, LocalCluster
+
+    database = rxdb.open(rxdb.sample(tmp_path / "db", persons=2_500_000))
+    request = {"variables": ["EDAD", "P34", "H10"]}
+    local = database.extract(tmp_path / "local", **request)
+    settings = {
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "local_directory": str(tmp_path),
+    }
+    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster) as client:
+        workers = client.run(os.getpid)
+        killed = []
+
+        def kill_a_busy_worker(progress):
+            busy = [address for address, tasks in client.processing().items() if tasks]
+            if busy and not killed:
+                killed.append(workers[busy[0]])
+                os.kill(killed[0], signal.SIGKILL)
+
+        dataset = database.extract(tmp_path / "out", executor=client, progress=kill_a_busy_worker, **request)
+    assert killed
+    assert parquet_bytes(dataset) == parquet_bytes(local)
+    assert rxdb.validate(dataset).ok
