@@ -50,6 +50,7 @@ func Survey(dir string, tables []string) (own, foreign []string) {
 
 // Contents is what earlier runs left in a folder. Damaged documents are passed over.
 type Contents struct {
+	Dir string
 	// Empty says that nothing is there, and Ours that rxdb wrote what is.
 	Empty, Ours bool
 	Manifest    *Manifest
@@ -58,13 +59,13 @@ type Contents struct {
 
 // Contents looks at the folder.
 func (f *Folder) Contents() *Contents {
-	c := &Contents{Empty: len(visible(f.Dir)) == 0, Manifest: &Manifest{}, Checkpoints: map[string]*Checkpoint{}}
+	c := &Contents{Dir: f.Dir, Empty: len(visible(f.Dir)) == 0, Manifest: &Manifest{}, Checkpoints: map[string]*Checkpoint{}}
 	if _, err := ReadDocument(f.Dir, ManifestFile, c.Manifest); err != nil || c.Manifest.Format != Format {
 		c.Manifest = &Manifest{}
 	}
 	for _, name := range visible(f.path(CheckpointDir)) {
 		checkpoint := &Checkpoint{}
-		if _, err := ReadDocument(f.Dir, path.Join(CheckpointDir, name), checkpoint); err == nil && checkpoint.QueryHash != "" {
+		if _, err := ReadDocument(f.Dir, path.Join(CheckpointDir, name), checkpoint); err == nil && checkpoint.Intact() {
 			c.Checkpoints[strings.TrimSuffix(name, ".json")] = checkpoint
 		}
 	}

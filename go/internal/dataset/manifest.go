@@ -139,6 +139,24 @@ type Checkpoint struct {
 	Validation Validation   `json:"validation"`
 	Partitions []Partition  `json:"partitions"`
 	Files      []FileRecord `json:"files"`
+	// Checksum covers the rest, since an unfinished dataset has no manifest that vouches for its checkpoints.
+	Checksum string `json:"checksum"`
+}
+
+func (c Checkpoint) checksum() string {
+	c.Checksum = ""
+	return Hash(Encode(c))
+}
+
+// Pass marks the checkpoint as validated to a level. It is the last change before saving.
+func (c *Checkpoint) Pass(level string) {
+	c.Validation = Validation{Level: level, Status: Passed}
+	c.Checksum = c.checksum()
+}
+
+// Intact reports whether the checkpoint is as Pass left it.
+func (c *Checkpoint) Intact() bool {
+	return c.Validation.Status == Passed && c.Checksum == c.checksum()
 }
 
 // Validation is how far a part was checked. Only a part that passed has a checkpoint.
@@ -231,4 +249,25 @@ func ReadDocument(dir, name string, into any) (string, error) {
 		return "", fmt.Errorf("%s cannot be read: %v", name, err)
 	}
 	return Hash(data), nil
+}
+
+// Fingerprint adds up the parts of a dataset.
+func Fingerprint(checkpoints []*Checkpoint) string {
+	tables := map[string]digest.Table{}
+	for _, checkpoint := range checkpoints {
+		for _, file := range checkpoint.Files {
+			sum := tables[file.Entity]
+			sum.Add(file.Digest())
+			tables[file.Entity] = sum
+		}
+	}
+	return digest.Fingerprint(tables)
+}
+
+// Describe shows the partition's codes in a message.
+func (p Partition) Describe() string {
+	if p.Code == p.LastCode {
+		return fmt.Sprintf("%q", p.Code)
+	}
+	return fmt.Sprintf("%q to %q", p.Code, p.LastCode)
 }

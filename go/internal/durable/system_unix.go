@@ -26,6 +26,7 @@ func lock(path string) (func(), error) {
 		if current, err := os.Stat(path); err == nil && os.SameFile(held, current) {
 			return func() {
 				os.Remove(path)
+				_ = unix.Flock(int(file.Fd()), unix.LOCK_UN) // a forked child may share the descriptor
 				file.Close()
 			}, nil
 		}

@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
 )
 
 // File is a source file as it was when the database was opened.
@@ -47,14 +46,10 @@ func Unchanged(db Database) error {
 	return nil
 }
 
-// Hash returns the files with their SHA-256.
-func Hash(ctx context.Context, files []File, workers int) ([]File, error) {
-	hashed := make([]File, len(files))
-	return hashed, parallel.Each(ctx, workers, len(files), func(ctx context.Context, i int) (err error) {
-		hashed[i] = files[i]
-		hashed[i].SHA256, err = HashFile(ctx, files[i].Path)
-		return fault.Wrap(fault.DatabaseOpen, err, "cannot read %s", files[i].Name)
-	})
+// Hash sets the file's SHA256.
+func (f *File) Hash(ctx context.Context) (err error) {
+	f.SHA256, err = HashFile(ctx, f.Path)
+	return fault.Wrap(fault.DatabaseOpen, err, "cannot read %s", f.Name)
 }
 
 // HashFile returns a file's SHA-256 in hexadecimal.

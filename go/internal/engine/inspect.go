@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"rxdb/go/internal/parallel"
 )
@@ -36,7 +37,8 @@ type Inspection struct {
 
 // Inspect describes a database and hashes its files.
 func Inspect(ctx context.Context, db Database) (*Inspection, error) {
-	files, err := Hash(ctx, db.Files(nil), parallel.Cores())
+	files := slices.Clone(db.Files(nil))
+	err := parallel.Each(ctx, parallel.Cores(), len(files), func(ctx context.Context, i int) error { return files[i].Hash(ctx) })
 	if err != nil {
 		return nil, err
 	}

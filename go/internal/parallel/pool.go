@@ -4,16 +4,22 @@ import "context"
 
 // Pool bounds the CPU-heavy work of nested loops, and lends each piece of work a reusable S.
 type Pool[S any] struct {
-	idle chan *S
+	idle    chan int
+	scratch []S
 }
 
 // NewPool makes a pool of the given size.
 func NewPool[S any](workers int) *Pool[S] {
-	pool := &Pool[S]{idle: make(chan *S, workers)}
-	for range workers {
-		pool.idle <- new(S)
+	pool := &Pool[S]{idle: make(chan int, workers), scratch: make([]S, workers)}
+	for worker := range workers {
+		pool.idle <- worker
 	}
 	return pool
+}
+
+// Share returns a pool of the same workers, for work that needs another kind of scratch.
+func Share[T, S any](p *Pool[S]) *Pool[T] {
+	return &Pool[T]{idle: p.idle, scratch: make([]T, p.Size())}
 }
 
 // Size is the number of workers.
@@ -22,10 +28,21 @@ func (p *Pool[S]) Size() int { return cap(p.idle) }
 // Do waits for a free worker. work must not call Do.
 func (p *Pool[S]) Do(ctx context.Context, work func(scratch *S) error) error {
 	select {
-	case scratch := <-p.idle:
-		defer func() { p.idle <- scratch }()
-		return work(scratch)
+	case worker := <-p.idle:
+		defer func() { p.idle <- worker }()
+		return work(&p.scratch[worker])
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// Map is Ordered, with the producing done by the pool's workers.
+func Map[S, T any](ctx context.Context, p *Pool[S], n int, produce func(scratch *S, i int) (T, error), consume func(i int, item T) error) error {
+	return Ordered(ctx, p.Size(), n, func(ctx context.Context, i int) (item T, err error) {
+		err = p.Do(ctx, func(scratch *S) (err error) {
+			item, err = produce(scratch, i)
+			return err
+		})
+		return item, err
+	}, consume)
 }

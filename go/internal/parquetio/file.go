@@ -15,7 +15,7 @@ import (
 
 // Limits on a file being read, far above what rxdb writes.
 const (
-	maxGroupRows = 1 << 23
+	maxGroupRows = 1 << 23 // within digest.MaxRows
 	maxPageBytes = 1 << 30
 )
 

@@ -11,13 +11,21 @@ import (
 // maxAncestorRows bounds the ancestors behind one batch, for entities that few parents have.
 const maxAncestorRows = 1 << 20
 
-// Cut splits rows of e into batches of at most limit rows.
-func Cut(tree engine.Tree, e *schema.Entity, spans []engine.Span, limit int) ([]engine.Span, error) {
+// Batches splits the rows of e that belong to some areas, for handling these columns.
+func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []Column) ([]engine.Span, error) {
+	spans, err := engine.RowsOf(tree, areas, e)
+	if err != nil {
+		return nil, err
+	}
+	return cut(tree, e, spans, batchRows(columns))
+}
+
+func cut(tree engine.Tree, e *schema.Entity, spans []engine.Span, limit int) ([]engine.Span, error) {
 	var batches []engine.Span
 	for _, span := range spans {
 		for _, piece := range span.Split(limit) {
 			widest, above := 0, piece
-			for a := e; !a.IsRoot() && tree.Rows(a.Parent) > maxAncestorRows; a = a.Parent {
+			for a := e; !a.IsRoot(); a = a.Parent {
 				var err error
 				if above, err = engine.Up(tree, a, above, a.Parent); err != nil {
 					return nil, err
@@ -28,7 +36,7 @@ func Cut(tree engine.Tree, e *schema.Entity, spans []engine.Span, limit int) ([]
 				batches = append(batches, piece)
 				continue
 			}
-			halves, err := Cut(tree, e, []engine.Span{piece}, (piece.Len()+1)/2)
+			halves, err := cut(tree, e, []engine.Span{piece}, (piece.Len()+1)/2)
 			if err != nil {
 				return nil, err
 			}

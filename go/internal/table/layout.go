@@ -103,8 +103,8 @@ func (l *Layout) FindVariable(role Role, v *schema.Variable) int {
 // KeyColumn is the position of the column that identifies a row. The root has none: -1.
 func (l *Layout) KeyColumn() int { return max(l.Find(Key, l.Entity), l.Find(Code, l.Entity)) }
 
-// BatchRows is how many rows to handle at once, so that memory does not grow with a table's width.
-func BatchRows(columns []Column) int {
+// batchRows is how many rows to handle at once, so that memory does not grow with a table's width.
+func batchRows(columns []Column) int {
 	const mostRows, mostBytes = 1 << 17, 96 << 20
 	rowBytes := 1
 	for _, c := range columns {

@@ -1,0 +1,157 @@
+package extract
+
+import (
+	"context"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/digest"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+	"rxdb/go/internal/validate"
+)
+
+// writer writes parts into a folder.
+type writer struct {
+	db      engine.Database
+	folder  *dataset.Folder
+	level   validate.Level
+	workers int
+	// encoders and readers are the same workers.
+	encoders *parallel.Pool[groupEncoder]
+	readers  *validate.Pool
+	advance  func(rows int64)
+	// mayCommit is asked before a file is put in place.
+	mayCommit func() error
+}
+
+func newWriter(db engine.Database, folder *dataset.Folder, level validate.Level, workers int, advance func(int64)) *writer {
+	w := &writer{db: db, folder: folder, level: level, workers: workers, advance: advance, mayCommit: func() error { return nil }}
+	w.encoders = parallel.NewPool[groupEncoder](min(workers, parallel.Cores()))
+	w.readers = parallel.Share[validate.Scratch](w.encoders)
+	return w
+}
+
+// writePart fetches, writes and checks a part, and only then saves its checkpoint.
+func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sourceHash func() (string, error)) (_ *dataset.Checkpoint, err error) {
+	// A source that is being rewritten fails in many ways; name the cause.
+	defer func() {
+		if err != nil && fault.KindOf(err) != fault.Cancelled {
+			if changed := engine.Unchanged(w.db); changed != nil {
+				err = changed
+			}
+		}
+	}()
+	var records engine.Records
+	if len(part.Partitions) > 0 {
+		request := engine.Request{Areas: part.Areas, Tables: part.Tables, BatchWidth: task.BatchWidth, Workers: w.workers}
+		if records, err = w.db.Fetch(ctx, request); err != nil {
+			return nil, err
+		}
+		defer records.Close()
+	}
+	checkpoint := &dataset.Checkpoint{Contract: task.Contract, Files: make([]dataset.FileRecord, len(part.Tables))}
+	if checkpoint.Partitions, err = countPartitions(records, part); err != nil {
+		return nil, err
+	}
+	for i, t := range part.Tables {
+		if checkpoint.Files[i], err = w.writeFile(ctx, records, part, t); err != nil {
+			return nil, err
+		}
+		if err := w.countVariables(ctx, records, t, &checkpoint.Files[i]); err != nil {
+			return nil, err
+		}
+	}
+	if checkpoint.SourceHash, err = sourceHash(); err != nil {
+		return nil, err
+	}
+	return checkpoint, w.certify(ctx, part, checkpoint)
+}
+
+// certify reads a part back and saves its checkpoint.
+func (w *writer) certify(ctx context.Context, part *plan.Part, checkpoint *dataset.Checkpoint) error {
+	var files []*dataset.File
+	for i, t := range part.Tables {
+		files = append(files, dataset.NewFile(w.folder.Dir, checkpoint.Files[i].FileEntry, table.NewLayout(t.Entity, t.Variables), files))
+	}
+	if err := validate.Part(ctx, files, checkpoint, w.level, w.readers); err != nil {
+		return err
+	}
+	if err := engine.Unchanged(w.db); err != nil {
+		return err
+	}
+	checkpoint.Pass(w.partLevel().String())
+	_, err := w.folder.Put(dataset.CheckpointPath(checkpoint.Name), checkpoint)
+	return err
+}
+
+// partLevel is as far as one part can be checked: the full level is about the whole dataset.
+func (w *writer) partLevel() validate.Level { return min(w.level, validate.Reaggregate) }
+
+// countPartitions sets the fetched rows against the engine's independent count, at every validation level.
+func countPartitions(records engine.Records, part *plan.Part) ([]dataset.Partition, error) {
+	partitions := make([]dataset.Partition, len(part.Partitions))
+	for p, planned := range part.Partitions {
+		partitions[p] = dataset.Partition{Code: planned.Code, LastCode: planned.LastCode, Expected: map[string]int64{}, Actual: map[string]int64{}}
+	}
+	for i, t := range part.Tables {
+		perArea, err := engine.RowsPerArea(records, part.Areas, t.Entity)
+		if err != nil {
+			return nil, err
+		}
+		for p, planned := range part.Partitions {
+			var rows int64
+			for _, n := range perArea[:planned.Span.Len()] {
+				rows += n
+			}
+			if perArea = perArea[planned.Span.Len():]; rows != planned.Rows[i] {
+				return nil, fault.New(fault.Validation, "%s %s gave %d rows of %s, but the engine counted %d",
+					part.Areas.Level.Name, partitions[p].Describe(), rows, t.Entity.Name, planned.Rows[i])
+			}
+			partitions[p].Expected[t.Entity.Name], partitions[p].Actual[t.Entity.Name] = planned.Rows[i], rows
+		}
+	}
+	return partitions, nil
+}
+
+// countVariables stores the source's own frequencies, so that validation needs no source.
+func (w *writer) countVariables(ctx context.Context, records engine.Records, t engine.Table, file *dataset.FileRecord) error {
+	counted := make([]dataset.VariableRecord, len(t.Variables))
+	file.Variables = map[string]dataset.VariableRecord{}
+	err := parallel.Each(ctx, w.encoders.Size(), len(t.Variables), func(ctx context.Context, i int) error {
+		if records == nil {
+			return nil
+		}
+		return w.encoders.Do(ctx, func(*groupEncoder) error {
+			v := t.Variables[i]
+			var counter digest.Counter
+			err := records.Count(ctx, v, func(values *column.Values, counts []int64) {
+				counter.Add(values, counts)
+				counted[i].OutOfRange += outOfRange(v, values, counts)
+			})
+			counted[i].Frequencies, counted[i].Coding = counter.Frequencies(), records.Coding(v)
+			return err
+		})
+	})
+	for i, v := range t.Variables {
+		file.Variables[v.Name] = counted[i]
+	}
+	return err
+}
+
+// outOfRange passes over reals, whose ranges are declared in stored or scaled units at whim.
+func outOfRange(v *schema.Variable, values *column.Values, counts []int64) (rows int64) {
+	if v.KeptCodes || len(v.Ranges) == 0 {
+		return 0
+	}
+	for i, value := range values.Ints {
+		if !v.InRange(float64(value)) && values.State(i) == column.Valid {
+			rows += counts[i]
+		}
+	}
+	return rows
+}

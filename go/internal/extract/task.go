@@ -1,0 +1,147 @@
+package extract
+
+import (
+	"context"
+	"slices"
+
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/validate"
+)
+
+// plannerVersion changes whenever the same request would give other bytes.
+const plannerVersion = 1
+
+// Task is one part, complete enough to be run by another process on shared storage.
+type Task struct {
+	dataset.Contract
+	Query
+	Output          string `json:"output"`
+	ValidationLevel string `json:"validation_level"`
+	// Rows is the part's rows in all tables.
+	Rows       int64            `json:"rows"`
+	Partitions []plan.Partition `json:"partitions"`
+	// SourceSizes lets a worker see that it has the same files, without hashing them.
+	SourceSizes []int64 `json:"source_sizes"`
+}
+
+// Query is what a part asks of its areas.
+type Query struct {
+	Number     int         `json:"number"`
+	Tables     []TaskTable `json:"tables"`
+	BatchWidth int         `json:"batch_width"`
+}
+
+// TaskTable names a table's variables.
+type TaskTable struct {
+	Entity    string   `json:"entity"`
+	Variables []string `json:"variables"`
+	KeptCodes []string `json:"kept_codes"`
+}
+
+func hashOf(document any) string { return dataset.Hash(dataset.Encode(document)) }
+
+// identity hashes what a database is, apart from its data.
+func identity(db engine.Database) (schemaHash, runtimeHash string) {
+	whole := make([]engine.Table, len(db.Schema().Entities))
+	for i, e := range db.Schema().Entities {
+		whole[i] = engine.Table{Entity: e, Variables: e.Variables}
+	}
+	return hashOf(codebook(db.Schema(), whole)), hashOf([]any{db.Runtime(), engine.Version})
+}
+
+// newTask leaves the source hash to be set when it is known.
+func newTask(db engine.Database, part *plan.Part, batchWidth int) Task {
+	t := Task{Partitions: part.Partitions, SourceSizes: sizes(db.Files(part.Tables))}
+	t.Name, t.Level, t.Number, t.Ranges = part.Name(), part.Areas.Level.Name, part.Number, [][2]string{}
+	if db.Runtime().Engine != "native" {
+		t.BatchWidth = batchWidth
+	}
+	for i, table := range part.Tables {
+		named := TaskTable{Entity: table.Entity.Name}
+		for _, v := range table.Variables {
+			if named.Variables = append(named.Variables, v.Name); v.KeptCodes {
+				named.KeptCodes = append(named.KeptCodes, v.Name)
+			}
+		}
+		t.Tables, t.Rows = append(t.Tables, named), t.Rows+part.Rows(i)
+	}
+	for i, p := range part.Partitions {
+		if i == 0 || part.Partitions[i-1].Span.Hi != p.Span.Lo {
+			t.Ranges = append(t.Ranges, [2]string{p.Code})
+		}
+		t.Ranges[len(t.Ranges)-1][1] = p.LastCode
+	}
+	t.QueryHash = hashOf([]any{dataset.FormatVersion, plannerVersion, t.Query, t.Level, t.Ranges, len(t.Partitions)})
+	return t
+}
+
+func sizes(files []engine.File) (sizes []int64) {
+	for _, file := range files {
+		sizes = append(sizes, file.Size)
+	}
+	return sizes
+}
+
+// part is the task's part, in terms of this process's schema.
+func (t *Task) part(s *schema.Schema) *plan.Part {
+	part := &plan.Part{Number: t.Number, Partitions: t.Partitions, Areas: engine.Areas{Level: s.Named(t.Level)}}
+	for _, p := range t.Partitions {
+		part.Areas.Spans = append(part.Areas.Spans, p.Span)
+	}
+	part.Areas.Spans = engine.Union(part.Areas.Spans)
+	for _, named := range t.Tables {
+		table := engine.Table{Entity: s.Named(named.Entity)}
+		for _, name := range named.Variables {
+			v := table.Entity.Own(name)
+			if slices.Contains(named.KeptCodes, name) {
+				v = v.KeepingCodes()
+			}
+			table.Variables = append(table.Variables, v)
+		}
+		part.Tables = append(part.Tables, table)
+	}
+	return part
+}
+
+// RunTask writes one part of a Job that another process began. It uses one core,
+// as the executor decides how many tasks run at once. Running it twice is harmless.
+func RunTask(ctx context.Context, db engine.Database, task Task) error {
+	level, err := validate.ParseLevel(task.ValidationLevel)
+	if err != nil {
+		return err
+	}
+	schemaHash, runtimeHash := identity(db)
+	if runtimeHash != task.RuntimeHash {
+		return fault.New(fault.IncompatibleRuntime, "this worker has another rxdb or engine than the run that planned part %s; install the same on every machine", task.Name)
+	}
+	differs := fault.New(fault.DatabaseOpen, "this worker sees another %s than the run that planned part %s; put the database on shared storage, and leave it unchanged", db.Files(nil)[0].Path, task.Name)
+	if schemaHash != task.SchemaHash {
+		return differs
+	}
+	part := task.part(db.Schema())
+	if !slices.Equal(sizes(db.Files(part.Tables)), task.SourceSizes) {
+		return differs
+	}
+	// A task can outlive its run, and must not write into a later one's dataset.
+	stillWanted := func() (string, error) {
+		var manifest dataset.Manifest
+		_, err := dataset.ReadDocument(task.Output, dataset.ManifestFile, &manifest)
+		if err != nil || manifest.Fingerprint != "" || !slices.ContainsFunc(manifest.Parts, func(p dataset.PartEntry) bool {
+			return p.QueryHash == task.QueryHash && p.SchemaHash == task.SchemaHash
+		}) {
+			return "", fault.New(fault.Output, "this worker sees no run in %s that waits for part %s; the output must be on shared storage", task.Output, task.Name)
+		}
+		return task.SourceHash, nil
+	}
+	if _, err := stillWanted(); err != nil {
+		return err
+	}
+	w := newWriter(db, dataset.At(task.Output), level, 1, func(int64) {})
+	w.mayCommit = func() error { _, err := stillWanted(); return err }
+	_, err = w.writePart(ctx, &task, part, stillWanted)
+	return err
+}
