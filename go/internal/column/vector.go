@@ -185,3 +185,21 @@ func Fill[T any](s []T, x T) {
 		done += copy(s[done:], s[:done])
 	}
 }
+
+// Used says of each entry whether a row has it.
+func (v *Vector) Used() []bool {
+	used := make([]bool, max(256, v.Values.Len()))
+	switch v.Shape {
+	case Small:
+		for _, entry := range v.Small {
+			used[entry] = true
+		}
+	case Indexed:
+		for _, entry := range v.Index {
+			used[entry] = true
+		}
+	default:
+		Fill(used, true)
+	}
+	return used[:v.Values.Len()]
+}

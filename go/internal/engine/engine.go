@@ -145,5 +145,8 @@ type Runtime struct {
 	Capabilities map[string]*bool `json:"capabilities"`
 }
 
+// Native is the Runtime.Engine that needs nothing installed.
+const Native = "native"
+
 // Version is rxdb's own version.
 const Version = "0.1.0"

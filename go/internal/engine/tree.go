@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 
@@ -32,21 +33,32 @@ func Down(t Tree, from *schema.Entity, rows Span, e *schema.Entity) (_ Span, err
 	return rows, err
 }
 
+// Stride is the spacing of the entries that Up looks at one by one. A Tree on disk can keep these in memory.
+const Stride = 1024
+
 // Up returns the rows of ancestor from the one above the first of rows to the one above the last.
 func Up(t Tree, e *schema.Entity, rows Span, ancestor *schema.Entity) (_ Span, err error) {
-	for ; e != ancestor && rows.Len() > 0 && err == nil; e = e.Parent {
-		parentOf := func(row int) int {
-			return sort.Search(t.Rows(e.Parent)-1, func(parent int) bool {
-				end, failure := offsetAt(t, e, parent+1)
-				if failure != nil {
-					err = failure
-				}
-				return end > row
-			})
+	for ; e != ancestor && rows.Len() > 0; e = e.Parent {
+		if rows.Lo, err = parentOf(t, e, rows.Lo); err != nil {
+			return Span{}, err
 		}
-		rows = Span{parentOf(rows.Lo), parentOf(rows.Hi-1) + 1}
+		if rows.Hi, err = parentOf(t, e, rows.Hi-1); err != nil {
+			return Span{}, err
+		}
+		rows.Hi++
 	}
-	return rows, err
+	return rows, nil
+}
+
+func parentOf(t Tree, e *schema.Entity, row int) (_ int, err error) {
+	parents := t.Rows(e.Parent)
+	first := Stride * sort.Search((parents-1)/Stride, func(block int) bool {
+		end, failure := offsetAt(t, e, (block+1)*Stride)
+		err = cmp.Or(err, failure)
+		return end > row
+	})
+	offsets, failure := t.Offsets(e, Span{first, min(first+Stride, parents)}, nil)
+	return first + sort.Search(len(offsets)-2, func(i int) bool { return int(offsets[i+1]) > row }), cmp.Or(err, failure)
 }
 
 // RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.

@@ -57,7 +57,7 @@ func identity(db engine.Database) (schemaHash, runtimeHash string) {
 func newTask(db engine.Database, part *plan.Part, batchWidth int) Task {
 	t := Task{Partitions: part.Partitions, SourceSizes: sizes(db.Files(part.Tables))}
 	t.Name, t.Level, t.Number, t.Ranges = part.Name(), part.Areas.Level.Name, part.Number, [][2]string{}
-	if db.Runtime().Engine != "native" {
+	if db.Runtime().Engine != engine.Native {
 		t.BatchWidth = batchWidth
 	}
 	for i, table := range part.Tables {

@@ -153,8 +153,9 @@ func (p *Part) name(tree engine.Tree, level *schema.Entity) error {
 }
 
 // ForReading plans the fetches that give the selected rows of e, the last of the tables.
-// The others are its ancestors. It returns the number of rows too.
-func ForReading(ctx context.Context, db engine.Database, selection Selection, tables []engine.Table) (requests []engine.Request, rows int64, err error) {
+// The others are its ancestors. It returns the number of rows too, and stops
+// once they reach a limit other than 0.
+func ForReading(ctx context.Context, db engine.Database, selection Selection, tables []engine.Table, limit int64) (requests []engine.Request, rows int64, err error) {
 	e := tables[len(tables)-1].Entity
 	level, err := partitionLevel(ctx, db, e, nil)
 	if err != nil {
@@ -174,8 +175,11 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 	if len(problems) > 0 {
 		return nil, 0, Unreadable(problems, "Name the columns that you need to read without these.")
 	}
-	parts, err := g.split(ctx, db, 0)
+	parts, err := g.split(ctx, db, min(limit, selectedPartRows))
 	for _, part := range parts {
+		if limit > 0 && rows >= limit {
+			break
+		}
 		requests = append(requests, engine.Request{Areas: part.Areas, Tables: tables})
 		rows += part.Rows(len(tables) - 1)
 	}

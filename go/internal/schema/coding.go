@@ -11,15 +11,15 @@ import (
 // Merge adds what another part of the data revealed.
 func (c *Coding) Merge(other Coding) {
 	c.Categories = slices.Concat(c.Categories, other.Categories)
-	slices.SortStableFunc(c.Categories, func(a, b Category) int { return compareCodes(a.Code, b.Code) })
+	slices.SortStableFunc(c.Categories, func(a, b Category) int { return CompareCodes(a.Code, b.Code) })
 	c.Categories = slices.CompactFunc(c.Categories, func(a, b Category) bool { return a.Code == b.Code })
 	c.Masks = slices.Concat(c.Masks, other.Masks)
 	slices.SortStableFunc(c.Masks, func(a, b Mask) int { return cmp.Compare(a.Mask, b.Mask) })
 	c.Masks = slices.Compact(c.Masks)
 }
 
-// compareCodes puts numbers in numeric order.
-func compareCodes(a, b string) int {
+// CompareCodes puts numbers in numeric order.
+func CompareCodes(a, b string) int {
 	x, _ := strconv.ParseFloat(a, 64)
 	y, _ := strconv.ParseFloat(b, 64)
 	return cmp.Or(cmp.Compare(x, y), strings.Compare(a, b))

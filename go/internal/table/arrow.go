@@ -11,6 +11,9 @@ import (
 // maxCategoriesBytes keeps long label lists, which the codebook has, out of every file's footer.
 const maxCategoriesBytes = 64 << 10
 
+// StateType is the Arrow type of a state column.
+var StateType = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+
 // ArrowType is the Arrow type of plain values.
 func ArrowType(t column.Type) arrow.DataType {
 	return map[column.Type]arrow.DataType{
@@ -24,7 +27,7 @@ func (c Column) Field() arrow.Field {
 	field := arrow.Field{Name: c.Name, Type: ArrowType(c.Type()), Nullable: c.Nullable()}
 	switch c.Role {
 	case State:
-		field.Type = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+		field.Type = StateType
 	case Variable:
 		metadata := map[string]string{"label": c.Variable.Label}
 		labels := map[string]string{}

@@ -21,6 +21,9 @@ const (
 	State    Role = "state"    // why a variable is null
 )
 
+// StateSuffix turns a variable's name into its state column's.
+const StateSuffix = "__state"
+
 // Column is one column of a table.
 type Column struct {
 	Name string
@@ -84,7 +87,7 @@ func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
 	}
 	for _, v := range variables {
 		if v.HasStates {
-			add(Column{Name: v.Name + "__state", Role: State, Entity: e, Variable: v})
+			add(Column{Name: v.Name + StateSuffix, Role: State, Entity: e, Variable: v})
 		}
 	}
 	return l

@@ -69,7 +69,7 @@ func (db *database) Close() error           { return nil }
 
 func (db *database) Runtime() engine.Runtime {
 	yes, no := true, false
-	return engine.Runtime{Engine: "native", Encoding: encodingName(db.text), Capabilities: map[string]*bool{
+	return engine.Runtime{Engine: engine.Native, Encoding: encodingName(db.text), Capabilities: map[string]*bool{
 		"selection": &yes, "number": &yes, "inherited_define": &yes, "freq": &yes, "cmpcode": &yes, "table_view": &no,
 	}}
 }

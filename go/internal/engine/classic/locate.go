@@ -17,9 +17,10 @@ import (
 
 // dataFile is a pointer or column file.
 type dataFile struct {
-	engine.File        // zero if it was not found
-	declared    string // the path on the dictionary author's machine
-	problem     string // why it cannot be read
+	engine.File          // zero if it was not found
+	declared    string   // the path on the dictionary author's machine
+	problem     string   // why it cannot be read
+	strides     []uint32 // of a pointer file: one entry in every engine.Stride
 }
 
 // read returns size bytes from offset, followed by padding zeros.

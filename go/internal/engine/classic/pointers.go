@@ -21,6 +21,9 @@ func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint
 	if problem := db.entityProblem(e); problem != "" {
 		return nil, fault.New(fault.DatabaseOpen, "%s cannot be read: %s", e.Name, problem)
 	}
+	if parents.Len() == 0 && parents.Lo%engine.Stride == 0 {
+		return file.strides[parents.Lo/engine.Stride:][:1], nil
+	}
 	offsets, err := readPointers(file, engine.Span{Lo: parents.Lo, Hi: parents.Hi + 1}, buffer)
 	if err == nil && (firstFall(offsets) >= 0 || int(offsets[len(offsets)-1]) > db.Rows(e)) {
 		err = fault.New(fault.DatabaseOpen, "pointer file %s changed since the database was opened", file.Name)
@@ -77,7 +80,7 @@ func (db *database) countRows(ctx context.Context) error {
 	return err
 }
 
-// scanPointers returns the last entry, or what is wrong with the file.
+// scanPointers returns the last entry, or what is wrong with the file. It notes the strides on its way.
 func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 	if file.Size > 4*(maxRows+1) {
 		return 0, fmt.Sprintf("pointer file %s is beyond the limit of %d rows", file.Name, maxRows)
@@ -94,6 +97,9 @@ func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 		}
 		if i := firstFall(offsets); i >= 0 {
 			return 0, fmt.Sprintf("pointer file %s falls from %d to %d at entry %d", file.Name, offsets[i-1], offsets[i], window.Lo+i)
+		}
+		for entry := len(file.strides) * engine.Stride; entry < window.Hi; entry += engine.Stride {
+			file.strides = append(file.strides, offsets[entry-window.Lo])
 		}
 		if ctx.Err() != nil {
 			break

@@ -1,0 +1,185 @@
+package read
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"rxdb/go/internal/arrowio"
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/result"
+	"rxdb/go/internal/scan"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+)
+
+// reader turns a scan into record batches.
+type reader struct {
+	Request
+	scan    *scan.Scan
+	columns []table.Column
+	schema  *arrow.Schema
+	// By column:
+	variables   []*schema.Variable
+	categorical []bool
+
+	mu         sync.Mutex
+	occurring  occurrences
+	categories []*Categories // by column, once the first stream has begun
+}
+
+// occurrences has the distinct values of variables.
+type occurrences map[*schema.Variable]*column.Dictionary
+
+func (o occurrences) add(v *schema.Variable, values *column.Values) {
+	if o[v] == nil {
+		o[v] = &column.Dictionary{}
+	}
+	for i := range values.Len() {
+		o[v].Add(values, i)
+	}
+}
+
+type scratch struct {
+	vector     column.Vector
+	dictionary column.Dictionary
+	builder    arrowio.Builder
+}
+
+// column reads column i as it will be shown, apart from labels.
+func (r *reader) column(s *scratch, batch scan.Batch, i int) (*column.Vector, error) {
+	c := r.columns[i]
+	restore := c.Role == table.Variable && (r.Codes || r.categorical[i])
+	states := restore || c.Role == table.State
+	if c.Role == table.State {
+		c.Role = table.Variable
+	}
+	if err := batch.Column(c, states, &s.vector); err != nil {
+		return nil, err
+	}
+	if r.categorical[i] {
+		s.dictionary.Intern(&s.vector, math.MaxInt)
+	}
+	if restore {
+		s.vector.Values = Restore(r.variables[i], s.vector.Values, r.Codes)
+	}
+	return &s.vector, nil
+}
+
+// findCategories looks at the data first, as every batch must have the same ordered dictionary.
+func (r *reader) findCategories(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.categories != nil || !slices.Contains(r.categorical, true) {
+		return nil
+	}
+	found := r.occurring
+	if found == nil {
+		found = occurrences{}
+		err := scan.Map(ctx, r.scan, r.valuesIn, func(values []column.Values) error {
+			for i, c := range r.columns {
+				found.add(c.Variable, &values[i])
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	r.categories = make([]*Categories, len(r.columns))
+	for i, c := range r.columns {
+		if found.add(c.Variable, &column.Values{}); r.categorical[i] {
+			r.categories[i] = NewCategories(r.variables[i], &found[c.Variable].Values)
+		}
+	}
+	return nil
+}
+
+// valuesIn lists the entries that a batch's categorical columns use.
+func (r *reader) valuesIn(s *scratch, batch scan.Batch) ([]column.Values, error) {
+	values := make([]column.Values, len(r.columns))
+	for i := range r.columns {
+		if !r.categorical[i] {
+			continue
+		}
+		v, err := r.column(s, batch, i)
+		if err != nil {
+			return nil, err
+		}
+		values[i].Type = v.Values.Type
+		for entry, used := range v.Used() {
+			if used {
+				values[i].AppendFrom(v.Values, entry)
+			}
+		}
+	}
+	return values, nil
+}
+
+func (r *reader) build(s *scratch, batch scan.Batch) (arrow.RecordBatch, error) {
+	defer s.builder.Discard()
+	for i, c := range r.columns {
+		v, err := r.column(s, batch, i)
+		switch {
+		case err != nil:
+			return nil, err
+		case c.Role == table.State:
+			s.builder.AddStates(v)
+		case r.categorical[i]:
+			s.builder.AddCategories(v, r.categories[i].Numbers(v.Values), r.categories[i].Names)
+		default:
+			s.builder.AddValues(v)
+		}
+	}
+	return s.builder.Finish(r.schema, batch.Len()), nil
+}
+
+// batches builds ahead on every core, by no more than a batch each.
+func (r *reader) batches(ctx context.Context) result.Batches {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var held sync.Map // batches in C memory, which must be released however the stream ends
+		ready := make(chan arrow.RecordBatch)
+		wait := parallel.Start(func() (struct{}, error) {
+			defer close(ready)
+			if err := r.findCategories(ctx); err != nil {
+				return struct{}{}, err
+			}
+			return struct{}{}, scan.Map(ctx, r.scan, func(s *scratch, batch scan.Batch) (arrow.RecordBatch, error) {
+				built, err := r.build(s, batch)
+				if err == nil {
+					held.Store(built, nil)
+				}
+				return built, err
+			}, func(built arrow.RecordBatch) error {
+				select {
+				case ready <- built:
+					return nil
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			})
+		})
+		defer func() {
+			cancel()
+			_, _ = wait()
+			for built := range held.Range {
+				built.(arrow.RecordBatch).Release()
+			}
+		}()
+		for built := range ready {
+			if !yield(built, nil) {
+				return
+			}
+			held.Delete(built)
+			built.Release()
+		}
+		if _, err := wait(); err != nil {
+			yield(nil, err)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package scan
+
+import (
+	"strings"
+
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+)
+
+// Entity finds an entity that has a table.
+func Entity(source Source, name string) (*schema.Entity, error) {
+	e, err := source.Schema().Entity(name)
+	if err == nil && len(source.Layout(e).Columns) == 0 {
+		err = fault.New(fault.Usage, "%s is the root and has no variables, so it has no table; name an entity below it", e.Name)
+	}
+	return e, err
+}
+
+// Column finds a column of e's table, or a variable or state of an ancestor. It keeps the name as it was asked for.
+func Column(source Source, e *schema.Entity, name string) (table.Column, error) {
+	name = strings.TrimSpace(name)
+	for _, c := range source.Layout(e).Columns {
+		if c.Role != table.Variable && strings.EqualFold(c.Name, name) {
+			c.Name = name
+			return c, nil
+		}
+	}
+	role := table.Variable
+	v, err := source.Schema().Variable(name, e.Path())
+	if stem, ok := strings.CutSuffix(name, table.StateSuffix); err != nil && ok {
+		role = table.State
+		v, err = source.Schema().Variable(stem, e.Path())
+	}
+	if err != nil {
+		return table.Column{}, err
+	}
+	if !v.Entity.Contains(e) {
+		return table.Column{}, fault.New(fault.Usage, "%s is not a variable of %s or of an ancestor (%s)", v.FullName(), e.Name, strings.Join(schema.Names(e.Path()), " > "))
+	}
+	return table.Column{Name: name, Role: role, Entity: v.Entity, Variable: v}, nil
+}

@@ -1,0 +1,255 @@
+package scan
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parquetio"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+)
+
+type datasetSource struct{ ds *dataset.Dataset }
+
+// FromDataset scans a loaded dataset.
+func FromDataset(ds *dataset.Dataset) Source { return datasetSource{ds} }
+
+func (s datasetSource) Schema() *schema.Schema { return s.ds.Schema }
+
+func (s datasetSource) Layout(e *schema.Entity) *table.Layout {
+	if t := s.ds.Table(e); t != nil {
+		return t.Layout
+	}
+	return &table.Layout{Entity: e}
+}
+
+// fileRows is the selected rows of one file.
+type fileRows struct {
+	file  *dataset.File
+	spans []engine.Span
+}
+
+func (s datasetSource) Scan(_ context.Context, request Request) (*Scan, error) {
+	if err := s.ds.Unchanged(); err != nil {
+		return nil, err
+	}
+	selected, err := s.selectRows(request)
+	if err != nil {
+		return nil, err
+	}
+	var rows int64
+	for _, f := range selected {
+		rows += int64(engine.Total(f.spans))
+	}
+	scan := &Scan{Rows: limited(rows, request.Limit)}
+	scan.each = func(_ context.Context, visit func(segment) error) error {
+		seg, err := s.batches(selected, int(scan.Rows))
+		if err == nil {
+			err = visit(seg)
+		}
+		if changed := s.ds.Unchanged(); changed != nil {
+			return changed
+		}
+		return err
+	}
+	return scan, nil
+}
+
+// batches cuts the selected rows at the row groups' ends, until there are enough.
+func (s datasetSource) batches(selected []fileRows, wanted int) (seg segment, err error) {
+	var files []*dataset.File
+	for _, f := range selected {
+		if wanted <= 0 {
+			break
+		}
+		footer, err := f.file.Footer()
+		if err != nil {
+			return seg, err
+		}
+		if int64(footer.Rows()) != f.file.Rows {
+			return seg, fault.New(fault.OutputCorruption, "%s has %d rows, and the manifest says %d", f.file.Path, footer.Rows(), f.file.Rows)
+		}
+		for _, span := range f.spans {
+			for group := range footer.Groups() {
+				if rows := (engine.Span{Lo: max(span.Lo, footer.Starts[group]), Hi: min(span.Hi, footer.Starts[group+1])}); rows.Len() > 0 {
+					seg.batches, files, wanted = append(seg.batches, rows), append(files, f.file), wanted-rows.Len()
+				}
+			}
+		}
+	}
+	seg.open = func(r *readers, i int, rows engine.Span) Batch {
+		r.dataset.ds, r.dataset.file, r.dataset.rows, r.dataset.linked = s.ds, files[i], rows, nil
+		return &r.dataset
+	}
+	return seg, nil
+}
+
+func (s datasetSource) selectRows(request Request) (selected []fileRows, err error) {
+	e := request.Entity
+	codes, err := s.selectedCodes(e, request.Selection)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range s.ds.Table(e).Files {
+		var spans []engine.Span
+		if len(request.Selection) == 0 || e.IsRoot() {
+			spans = []engine.Span{{Hi: int(file.Rows)}}
+		}
+		for level, wanted := range codes {
+			found, err := file.RowsIn(level, wanted)
+			if err != nil {
+				return nil, err
+			}
+			spans = append(spans, found...)
+		}
+		if spans = engine.Union(spans); len(spans) > 0 {
+			selected = append(selected, fileRows{file, spans})
+		}
+	}
+	return selected, nil
+}
+
+// selectedCodes turns a selection into codes of the areas that e's table has columns for.
+func (s datasetSource) selectedCodes(e *schema.Entity, areas []plan.Area) (map[*schema.Entity]map[string]bool, error) {
+	selection, err := plan.Select(s.ds.Schema, areas, func(level *schema.Entity, code string) (int, string, error) {
+		rows, err := s.ds.Table(level).AreaRows()
+		if row, ok := rows[code]; ok || err != nil {
+			return row, "", err
+		}
+		if len(rows) == 0 {
+			return -1, "", nil
+		}
+		return -1, slices.Min(slices.Collect(maps.Keys(rows))), nil
+	})
+	if err == nil {
+		err = selection.MustReach(e)
+	}
+	if err != nil || e.IsRoot() {
+		return nil, err
+	}
+	codes := map[*schema.Entity]map[string]bool{}
+	var decoder parquetio.Decoder
+	var vector column.Vector
+	for _, areas := range selection {
+		level, t := areas.Level, s.ds.Table(areas.Level)
+		if e.Contains(level) {
+			level = e
+		} else if !level.Contains(e) {
+			continue
+		}
+		if codes[level] == nil {
+			codes[level] = map[string]bool{}
+		}
+		all := engine.Span{Lo: areas.Spans[0].Lo, Hi: areas.Spans[len(areas.Spans)-1].Hi}
+		if err := t.Read(&decoder, all, t.Find(table.Code, level), false, &vector); err != nil {
+			return nil, err
+		}
+		for _, span := range areas.Spans {
+			for row := span.Lo; row < span.Hi; row++ {
+				codes[level][vector.Values.Format(vector.Entry(row-all.Lo))] = true
+			}
+		}
+	}
+	return codes, nil
+}
+
+// datasetBatch is rows of one file. It joins ancestors by their stored keys.
+type datasetBatch struct {
+	ds   *dataset.Dataset
+	file *dataset.File
+	rows engine.Span
+
+	decoder   parquetio.Decoder
+	linked    *schema.Entity // whose rows link points at
+	link      []uint32
+	above     engine.Span // the rows of its table that link counts from
+	seq       []int64
+	ancestors column.Vector
+}
+
+func (b *datasetBatch) Len() int { return b.rows.Len() }
+
+func (b *datasetBatch) Column(c table.Column, states bool, into *column.Vector) error {
+	if c.Generated() {
+		return b.file.Read(&b.decoder, b.rows, b.file.Find(c.Role, c.Entity), false, into)
+	}
+	t := b.ds.Table(c.Entity)
+	col := t.FindVariable(table.Variable, c.Variable)
+	if t.Layout == b.file.Layout {
+		return b.file.Read(&b.decoder, b.rows, col, states, into)
+	}
+	if b.linked != c.Entity {
+		if err := b.join(t); err != nil {
+			return err
+		}
+	}
+	if err := t.Read(&b.decoder, b.above, col, states, &b.ancestors); err != nil {
+		return err
+	}
+	into.Gather(&b.ancestors, b.link)
+	return nil
+}
+
+// join finds each row's ancestor: an area by its code, a record by its scope's code and its number.
+func (b *datasetBatch) join(t *dataset.Table) error {
+	b.seq, b.link, b.linked = column.Resize(b.seq, b.Len()), column.Resize(b.link, b.Len()), nil
+	column.Fill(b.seq, 1)
+	if t.Entity.IsRecord() {
+		if err := b.file.Read(&b.decoder, b.rows, b.file.Find(table.Seq, t.Entity), false, &b.ancestors); err != nil {
+			return err
+		}
+		b.seq = b.ancestors.Ints(b.seq)
+	}
+	codes := &b.ancestors
+	if col := b.file.Find(table.Code, t.Entity.Scope()); col < 0 {
+		clear(codes.SetSmall(&column.Values{Type: column.Text, Ends: []uint32{0}}, b.Len()))
+	} else if err := b.file.Read(&b.decoder, b.rows, col, false, codes); err != nil {
+		return err
+	}
+	b.above = engine.Span{Lo: math.MaxInt}
+	for row := 0; row < b.Len(); {
+		scope, err := b.rowsOfScope(t, codes.Values.Format(codes.Entry(row)))
+		if err != nil {
+			return err
+		}
+		for end := codes.RunEnd(row); row < end; row++ {
+			if b.seq[row] < 1 || b.seq[row] > int64(scope.Len()) {
+				return fault.New(fault.OutputCorruption, "row %d of %s has no %s; validate the dataset", b.rows.Lo+row+1, b.file.Path, t.Entity.Name)
+			}
+			link := scope.Lo + int(b.seq[row]) - 1
+			b.link[row], b.above = uint32(link), engine.Span{Lo: min(b.above.Lo, link), Hi: max(b.above.Hi, link+1)}
+		}
+	}
+	for row := range b.link {
+		b.link[row] -= uint32(b.above.Lo)
+	}
+	b.linked = t.Entity
+	return nil
+}
+
+// rowsOfScope returns the rows of an ancestor's table that have a scope's code.
+func (b *datasetBatch) rowsOfScope(t *dataset.Table, code string) (engine.Span, error) {
+	if t.Entity.IsRoot() {
+		return engine.Span{Hi: t.Rows}, nil
+	}
+	if t.Entity.Area {
+		rows, err := t.AreaRows()
+		if row, ok := rows[code]; ok {
+			return engine.Span{Lo: row, Hi: row + 1}, err
+		}
+		return engine.Span{}, err
+	}
+	file := b.file
+	for file.Layout != t.Layout {
+		file = file.Parent
+	}
+	scopes, err := file.Scopes()
+	return engine.Span{Lo: file.Start + scopes[code].Lo, Hi: file.Start + scopes[code].Hi}, err
+}

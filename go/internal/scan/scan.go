@@ -1,0 +1,88 @@
+// Package scan gives the rows of one entity in batches, alike from a database and from a dataset.
+package scan
+
+import (
+	"context"
+	"math"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/plan"
+	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
+)
+
+// Source is a database or a dataset.
+type Source interface {
+	Schema() *schema.Schema
+	// Layout is all the columns of an entity's table.
+	Layout(e *schema.Entity) *table.Layout
+	Scan(ctx context.Context, request Request) (*Scan, error)
+}
+
+// Request is the rows and columns to scan.
+type Request struct {
+	Entity    *schema.Entity
+	Selection []plan.Area
+	// Columns are the entity's generated columns and variables, and its ancestors' variables.
+	Columns []table.Column
+	// Limit is the most rows to give; 0 is all.
+	Limit int64
+}
+
+// Scan is a planned pass, which can be made any number of times.
+type Scan struct {
+	Rows int64
+	// Learn, if not nil, asks an engine that reveals categories only with the data.
+	// It passes on the values that occur, and returns a copy of each variable with its categories.
+	Learn func(ctx context.Context, occurs func(v *schema.Variable, values *column.Values)) (map[*schema.Variable]*schema.Variable, error)
+	// each visits the segments in order.
+	each func(ctx context.Context, visit func(segment) error) error
+}
+
+// segment is batches that can be read concurrently.
+type segment struct {
+	batches []engine.Span
+	open    func(r *readers, batch int, rows engine.Span) Batch
+}
+
+// Batch is consecutive rows.
+type Batch interface {
+	Len() int
+	// Column fills into, which is good until the next call. Unless states are wanted, a null's may be wrong.
+	Column(c table.Column, states bool, into *column.Vector) error
+}
+
+// readers is one worker's buffers for either kind of source.
+type readers struct {
+	database databaseBatch
+	dataset  datasetBatch
+}
+
+func limited(rows, limit int64) int64 {
+	if limit == 0 {
+		limit = math.MaxInt64
+	}
+	return min(rows, limit)
+}
+
+// Map runs produce on the batches concurrently, each worker with its own S, and consume on the results in order.
+func Map[S, T any](ctx context.Context, s *Scan, produce func(scratch *S, batch Batch) (T, error), consume func(T) error) error {
+	type worker struct {
+		readers
+		scratch S
+	}
+	pool, left := parallel.NewPool[worker](parallel.Cores()), int(s.Rows)
+	return s.each(ctx, func(seg segment) error {
+		var batches []engine.Span
+		for _, rows := range seg.batches {
+			if rows.Hi = min(rows.Hi, rows.Lo+left); left > 0 {
+				batches, left = append(batches, rows), left-rows.Len()
+			}
+		}
+		return parallel.Map(ctx, pool, len(batches), func(w *worker, i int) (T, error) {
+			return produce(&w.scratch, seg.open(&w.readers, i, batches[i]))
+		}, func(_ int, item T) error { return consume(item) })
+	})
+}
