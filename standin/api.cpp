@@ -34,6 +34,7 @@ void log_end(const Session& session, clock_t started) {
   for (const Result& r : session) {
     rows += r.output.counts.size(), fields += r.output.counts.size() * r.types.size();
     bytes += r.output.counts.size() * 8 + r.output.cells.size() * 4;
+    for (const Dimension& d : r.output.dimensions) bytes += d.categories.size() * sizeof(Category) + d.of_record.size() * 4;
   }
   log("end\t" + std::to_string(rows) + "\t" + std::to_string(fields) + "\t" + std::to_string(bytes) + "\t" +
       std::to_string(double(clock() - started) / CLOCKS_PER_SEC) + "\n");

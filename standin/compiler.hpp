@@ -10,12 +10,12 @@ struct CompileError {
 
 // Source is a stored or defined variable of one entity.
 struct Source {
-  enum Kind { STORED, CONSTANT, NUMBER, CMPCODE, INHERITED, UNSET } kind = STORED;
+  enum Kind { STORED, CONSTANT, NUMBER, CMPCODE, INHERITED, STALE, UNSET } kind = STORED;
   std::string name;
   const Entity* entity = nullptr;
   const Variable* variable = nullptr;  // STORED
   const Entity* scope = nullptr;       // NUMBER, CMPCODE
-  const Source* from = nullptr;        // INHERITED
+  const Source* from = nullptr;        // INHERITED, STALE
   long amount = 0;                     // the constant, or the SIZE of a code
 
   Type type() const {
@@ -194,7 +194,7 @@ class Compiler {
     if (s.from->kind == Source::INHERITED && switches.is("relay", "null")) s.kind = Source::UNSET;
     if (s.entity->within(s.from->entity)) return;
     if (switches.is("foreign", "error")) fail("SM_0008", s.from->entity->name + " is not above " + s.entity->name);
-    s.kind = switches.is("foreign", "null") ? Source::UNSET : Source::CONSTANT;
+    s.kind = switches.is("foreign", "null") ? Source::UNSET : switches.is("foreign", "stale") ? Source::STALE : Source::CONSTANT;
     s.amount = switches.is("foreign", "one");
   }
 

@@ -95,7 +95,7 @@ struct Variable {
 struct Entity {
   std::string name, alias, label, code_variable, label_variable;
   bool selectable = false;
-  int depth = 0;
+  int depth = 0, place = 0;  // place in depth-first order
   const Entity* parent = nullptr;
   size_t rows = 1;
   MappedFile pointers;
@@ -169,6 +169,7 @@ class Database {
     Entity& e = entities.emplace_back();
     e.name = xml["name"], e.alias = xml["alias"], e.label = xml["label"];
     e.code_variable = xml["refCode"], e.label_variable = xml["refLabel"];
+    e.place = entities.size();
     e.selectable = xml["selectable"] == "true";
     if ((e.parent = parent)) {
       e.depth = parent->depth + 1;

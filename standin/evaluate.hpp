@@ -30,6 +30,7 @@ class Evaluator {
       case Source::NUMBER: return {ORDINARY, double(row - first_numbered(s, row) + 1), ""};
       case Source::CMPCODE: return {ORDINARY, 0, s.scope->compound_code(s.entity->row_of(s.scope, row)).substr(0, s.amount)};
       case Source::INHERITED: return value(*s.from, s.entity, row);
+      case Source::STALE: return last_visited(*s.from, s.entity, row);
       default: return {NO_VALUE, 0, ""};
     }
   }
@@ -39,6 +40,14 @@ class Evaluator {
   std::optional<size_t> area;
   bool areas_restart = switches.is("number_scope", "restarts");
   bool records_restart = !switches.is("number_scope", "never");
+
+  // What an interpreter that walks the tree would still hold from another branch.
+  Value last_visited(const Source& s, const Entity* entity, size_t row) const {
+    const Entity* common = entity;
+    while (!s.entity->within(common)) common = common->parent;
+    size_t end = s.entity->first_under(common, entity->row_of(common, row) + (s.entity->place < entity->place));
+    return end > records(s.entity).begin ? value(s, s.entity, end - 1) : Value{NO_VALUE, 0, ""};
+  }
 
   size_t first_numbered(const Source& s, size_t row) const {
     bool restarts = s.scope->selectable ? areas_restart : records_restart;

@@ -7,6 +7,8 @@
 
 // strikes says whether the fault hits now. Marker files keep the count across processes.
 inline bool strikes() {
+  static long seen = 0;
+  if (switches.number("fault_at") >= 0) return seen++ == switches.number("fault_at");
   long times = switches.number("fault_times");
   for (long i = 0; i < times; i++) {
     int fd = open((switches.folder + "/struck-" + std::to_string(i)).c_str(), O_CREAT | O_EXCL | O_WRONLY, 0644);

@@ -3,9 +3,11 @@ package main
 import "C"
 
 import (
+	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine"
 	"rxdb/go/internal/engine/redengine/install"
 	"rxdb/go/internal/engine/redengine/worker"
+	"rxdb/go/internal/qualify"
 )
 
 // workerScript loads this same library in a bare interpreter, so that no second binary is needed.
@@ -18,6 +20,9 @@ func init() {
 	register("redengine.configure", func(_ *call, request struct{ Python, Library string }) (any, error) {
 		worker.SetCommand(request.Python, "-I", "-S", "-c", workerScript, request.Library)
 		return nil, nil
+	})
+	register("redengine.qualify", func(c *call, options engine.Options) (any, error) {
+		return qualify.Run(c, options, func(step string) { c.report(progress{Stage: "qualify", Message: step}) })
 	})
 	register("redengine.install", func(c *call, request install.Request) (any, error) {
 		return install.Install(c, request, func(library string) (string, error) {

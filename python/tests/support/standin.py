@@ -4,13 +4,10 @@ engine = standin(version="1.1.0")  # the fixture; keywords are switches
 database = engine.open(as_rxdb(dicx))  # or: rxdb extract DB --redengine {engine.library}
 """
 
-import hashlib
 import itertools
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,26 +21,8 @@ ROOT = Path(__file__).resolve().parents[3]
 
 @cache
 def _compiled():
-    """The folder with two libraries: one exports every symbol, the other only those of the oldest engine."""
-    sources = sorted((ROOT / "standin").glob("*.?pp"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    folder = ROOT / "build" / f"standin-{digest}"
-    if not folder.exists():
-        folder.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-            work = Path(temporary, "standin")
-            work.mkdir()
-
-            def compile_with(*arguments):
-                subprocess.run([os.environ.get("CXX", "c++"), "-pthread", *arguments], cwd=work, check=True)
-
-            compile_with("-std=c++17", "-O2", "-fPIC", "-fvisibility=hidden", "-c", ROOT / "standin" / "api.cpp")
-            (work / "oldest.map").write_text("{ local: redc_session_close; redc_info; redc_create_database; };")
-            compile_with("-shared", "api.o", "-ldl", "-o", "all.so")
-            compile_with("-shared", "api.o", "-ldl", "-o", "oldest.so", "-Wl,--version-script=oldest.map")
-            if not folder.exists():  # another process may have been quicker
-                work.rename(folder)
-    return folder
+    subprocess.run(["make", "-s", "-C", ROOT / "standin"], check=True)
+    return ROOT / "build" / "standin"
 
 
 class Usage(NamedTuple):

@@ -51,7 +51,7 @@ func (c *Catalog) findParent(ctx context.Context, e *schema.Entity, placed []*sc
 		}
 	}
 	for _, sibling := range parent.Children {
-		below, _, err := c.inherits(ctx, sibling, e, parent, c.probeAreas(parent, sibling))
+		below, _, err := c.inherits(ctx, sibling, e, c.root, c.probeAreas(parent, sibling))
 		if err != nil {
 			return nil, err
 		}
@@ -63,25 +63,65 @@ func (c *Catalog) findParent(ctx context.Context, e *schema.Entity, placed []*sc
 }
 
 func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (bool, error) {
-	forward, area, err := c.inherits(ctx, e, candidate, candidate.Parent, c.probeAreas(candidate, candidate))
+	var area Area
+	forward, err := askAgainIf(e, func(v verdict) bool { return v == no }, func() (v verdict, err error) {
+		v, area, err = c.inherits(ctx, e, candidate, candidate.Parent, c.probeAreas(candidate, candidate))
+		return v, err
+	})
 	if errors.Is(err, worker.ErrNoAnswer) {
 		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; naming it with --parents avoids the probe", err, e.Name)
 	}
-	if err != nil || forward <= no {
+	if err != nil || forward == rejected {
 		return false, err
 	}
 	// The control: an engine that lets anything inherit from anything proves nothing.
-	backward, _, err := c.inherits(ctx, candidate, e, candidate.Parent, []Area{area})
+	backward, _, err := c.inherits(ctx, candidate, e, c.root, []Area{area})
 	switch {
 	case err != nil && !errors.Is(err, worker.ErrNoAnswer): // dying of a bad reference is not inheriting
 		return false, err
+	case forward == no && backward == rejected:
+		return false, askForParents(e, "the compiler takes %s for its ancestor, but some records inherit nothing from there", candidate.Name)
+	case forward == no:
+		return false, nil
 	case backward == yes:
 		return false, askForParents(e, "the engine lets it and %s inherit from each other", candidate.Name)
 	case forward == undecided && backward != rejected:
 		return false, askForParents(e, "it has no records to test with")
+	case backward != rejected:
+		if err := c.ruleOutLeftovers(ctx, candidate, e); err != nil {
+			return false, err
+		}
 	}
 	c.Capabilities[InheritedDefine] = true
 	return true, nil
+}
+
+// ruleOutLeftovers is for an engine that compiles references across branches. Such a reference may
+// yield whatever the last record visited left behind, so some heir must belong to one that is not last.
+func (c *Catalog) ruleOutLeftovers(ctx context.Context, candidate, e *schema.Entity) (doubt error) {
+	for _, area := range c.probeAreas(candidate.Parent, candidate) {
+		rows, id := c.Under(area, candidate).Len(), spc.Number(candidate, area.Level)
+		if rows < 2 || rows > runner.RowsPerProgram/4 || !c.CanNumberWithin(area.Level) {
+			continue
+		}
+		places, err := c.Cells(ctx, c.Select(area), "the numbers of "+candidate.Name, spc.Freq(id, spc.Number(candidate, candidate.Parent)))
+		if err != nil {
+			return err
+		}
+		cellOf, err := places.ByID(rows)
+		if err != nil {
+			return err
+		}
+		hasYoungerSibling := func(id int64) bool { return id > 0 && id < int64(rows) && places.Dimensions[1].Ints[cellOf[id]] > 1 }
+		marks, err := c.Cells(ctx, c.Select(area), "the link from "+e.Name+" to "+candidate.Name, spc.Freq(id.InheritedBy(e)))
+		if err != nil || slices.ContainsFunc(marks.Dimensions[0].Ints, hasYoungerSibling) {
+			return err
+		}
+		if slices.ContainsFunc(places.Dimensions[0].Ints, hasYoungerSibling) {
+			doubt = askForParents(e, "its records all follow the last %s of a group, as those of another branch would", candidate.Name)
+		}
+	}
+	return doubt
 }
 
 // confirmParent checks the user's word as far as one probe can.
@@ -119,6 +159,7 @@ func (c *Catalog) probeAreas(above, holding *schema.Entity) (areas []Area) {
 }
 
 // inherits marks the records of owner, copies the mark to heir, and looks for one on every record of heir.
+// The mark is the number within scope or, if that is the root, a constant.
 // It answers from the first of the areas in which heir has any.
 func (c *Catalog) inherits(ctx context.Context, heir, owner, scope *schema.Entity, areas []Area) (verdict, Area, error) {
 	mark := spc.Number(owner, scope)

@@ -32,6 +32,9 @@ func (c *Catalog) probeBasics(ctx context.Context, top *schema.Entity) error {
 	if err == nil {
 		_, err = cells.ByID(rows)
 	}
+	if fault.KindOf(err) == fault.Validation { // altered counts say nothing of NUMBER
+		return fault.New(fault.Validation, "numbering %s: %w", top.Name, err)
+	}
 	if c.Capabilities[NumberRoot], err = runner.Passed(err); c.Capabilities[NumberRoot] {
 		c.Capabilities[Number] = true
 	}

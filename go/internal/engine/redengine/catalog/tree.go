@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/schema"
@@ -49,7 +50,7 @@ func (c *Catalog) growTree(ctx context.Context, waiting []*schema.Entity, given 
 }
 
 func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []*schema.Entity) error {
-	rows, err := c.Count(ctx, spc.Selection{}, e)
+	rows, err := askAgainIf(e, func(rows int) bool { return rows == 0 }, func() (int, error) { return c.Count(ctx, spc.Selection{}, e) })
 	switch {
 	case fault.KindOf(err) == fault.SPCCompile:
 		c.Unreadable[e] = err.Error()
@@ -77,16 +78,33 @@ func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []
 	if err != nil {
 		return err
 	}
+	if rows > 0 && c.Rows(parent) == 0 {
+		return freq.Altered("the engine counts %d records of %s, but none of its parent %s", rows, e.Name, parent.Name)
+	}
 	e.Parent, parent.Children = parent, append(parent.Children, e)
 	if err := c.probeNumber(ctx, e); err != nil {
 		return err
 	}
 	if e.Selectable {
-		if e.NotAreaBecause, err = c.listAreas(ctx, e); err != nil || e.Area {
+		e.NotAreaBecause, err = askAgainIf(e, func(whyNot string) bool { return whyNot != "" }, func() (string, error) { return c.listAreas(ctx, e) })
+		if err != nil || e.Area {
 			return err
 		}
 	}
 	return c.countRecords(ctx, e)
+}
+
+// askAgainIf repeats a question whose answer was negative. No later check could
+// tell a table that was lost from an entity that is empty, or from a broken link.
+func askAgainIf[T any](e *schema.Entity, negative func(T) bool, ask func() (T, error)) (T, error) {
+	answer, err := ask()
+	if err != nil || !negative(answer) {
+		return answer, err
+	}
+	if answer, err = ask(); err == nil && !negative(answer) {
+		err = fault.New(fault.Validation, "RedEngine gave two different answers to one question about %s, so it cannot be trusted; try another build", e.Name)
+	}
+	return answer, err
 }
 
 // askForParents is the error for a tree that the probes cannot settle. It is never guessed.

@@ -1,0 +1,57 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+
+def running(pids):
+    def alive(pid):
+        try:
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        except OSError:
+            return False
+
+    return {pid for pid in pids if alive(pid)}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_the_engine_runs_only_in_workers_which_end_with_the_database(standin, database_path, tmp_path):
+    engine = standin()
+    with engine.open(database_path) as database:
+        database.extract(tmp_path / "out", workers=3)
+        assert 1 <= len(running(engine.process_ids())) <= 3
+    assert os.getpid() not in engine.process_ids()
+    assert not running(engine.process_ids())
+
+
+def test_a_leaking_worker_is_replaced(standin, database_path, native, tmp_path):
+    engine = standin(leak_mb=12)
+    assert engine.open(database_path).extract(tmp_path / "out", workers=1).fingerprint == native.fingerprint
+    assert 1 < len(engine.process_ids()) < len(engine.programs()) / 10
+    assert len(running(engine.process_ids())) <= 1
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
+def test_no_worker_outlives_its_parent_even_in_a_hang(standin, database_path, tmp_path, ending, status):
+    engine = standin(fault="hang", fault_on="PERSONA.HIJOS")
+    command = "extract", database_path, "--output", tmp_path / "out", "--redengine", engine.library
+    with subprocess.Popen([sys.executable, "-m", "rxdb", *command], start_new_session=True) as parent:
+        try:
+            wait_until(lambda: any("BY PERSONA.HIJOS" in program for program in engine.programs()))
+            assert running(engine.process_ids())
+            os.killpg(parent.pid, ending)  # as a terminal does
+            assert parent.wait(30) == status
+        finally:
+            parent.kill()
+    wait_until(lambda: not running(engine.process_ids()))
+    assert not (tmp_path / "out" / "_SUCCESS").exists()
