@@ -45,9 +45,9 @@ bench: build
 packages: $(INSTALLED)
 	.ci/check-packages
 
-# Cross-compiles with mingw-w64, to prove that the library builds for Windows.
+# Proves that the library builds for Windows. DuckDB needs a mingw-w64 that targets UCRT.
 windows: $(INSTALLED)
-	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc-posix CXX=x86_64-w64-mingw32-g++-posix $(BIN)/python build.py build/windows
+	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ $(BIN)/python build.py build/windows
 
 clean:
 	rm -rf build dist demo python/rxdb/_lib

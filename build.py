@@ -73,6 +73,9 @@ def link_core(target: Path, work: Path) -> None:
         linker = [f"-L{work}", "-Wl,-rpath,$ORIGIN", version_script(work / "rxdb.map", ["rxdb_*"])]
         flags = " ".join(f'"{flag}"' for flag in linker)
         options += ["-tags=duckdb_use_lib", f"-ldflags=-s -w -extldflags '{flags}'"]
+    elif system == "windows":
+        # Static, so that the DLL needs nothing of MinGW's beside it. DuckDB's archives use its threads.
+        options += ["-ldflags=-s -w -extldflags '-static -pthread'"]
     else:
         options += ["-ldflags=-s -w"]
     go("build", *options, "./go/capi")

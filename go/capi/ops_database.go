@@ -4,10 +4,7 @@ import (
 	"sync"
 
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/engine/redengine"
-	"rxdb/go/internal/fault"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/query"
 	"rxdb/go/internal/source"
 )
 
@@ -81,42 +78,4 @@ func init() {
 	}) (any, error) {
 		return plan.Describe(c, s.Database, request.Request)
 	})
-	register("version", func(*call, struct{}) (any, error) { return engine.Version, nil })
-	register("info", info)
-}
-
-// info describes the engine that a database uses or, without one, the RedEngine that would be found.
-func info(c *call, request struct {
-	sourceRequest
-	RedEngine string `json:"redengine"`
-}) (any, error) {
-	out := struct {
-		engine.Host
-		DuckDB string `json:"duckdb_version"`
-		engine.Runtime
-		Compatible *bool  `json:"redengine_compatible"`
-		Problem    string `json:"redengine_problem,omitempty"`
-	}{Host: engine.ThisHost(), DuckDB: query.Version()}
-	if request.Source != 0 {
-		s, err := c.source(request.Source)
-		if err != nil {
-			return nil, err
-		}
-		if out.Runtime = s.Database.Runtime(); out.RedEngineVersion != nil {
-			out.Compatible = new(true)
-		}
-		return out, nil
-	}
-	runtime, err := redengine.Info(c, request.RedEngine)
-	if fault.KindOf(err) == fault.IncompatibleRuntime {
-		// Classic databases need no RedEngine, so its absence is news and not a failure.
-		runtime, out.Problem = engine.Runtime{Engine: "native", Capabilities: map[string]*bool{}}, err.Error()
-		for _, name := range []string{"selection", "number", "inherited_define", "freq", "cmpcode"} {
-			runtime.Capabilities[name] = nil
-		}
-	} else if err != nil {
-		return nil, err
-	}
-	out.Runtime, out.Compatible = runtime, new(err == nil)
-	return out, nil
 }

@@ -22,7 +22,7 @@ def absolute(path: PathLike) -> str:
 
 
 def engine_library(path: PathLike | None) -> str | None:
-    """The RedEngine to use. The variable is read here because Go sees the environment only as it was at load."""
+    """The RedEngine to use. The variable is read here because Go sees the environment only as it was at start-up."""
     path = path or os.environ.get("RXDB_REDENGINE")
     return absolute(path) if path else None
 

@@ -7,7 +7,7 @@ import os
 import sys
 import weakref
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from rxdb import errors
@@ -39,6 +39,11 @@ def _configure() -> None:
     _run("redengine.configure", None, {"python": sys.executable, "library": library_path()})
 
 
+@lru_cache(maxsize=1)
+def _share_temporary_folder(folder: str) -> None:
+    _run("temporary_folder", None, {"folder": folder})
+
+
 def forked() -> bool:
     """Whether this process was forked after the library was loaded, which leaves the library unusable."""
     return _load.cache_info().currsize > 0 and bool(_load()[1].rxdb_forked())
@@ -62,6 +67,7 @@ def call(operation: str, on_progress: Callable[[dict[str, Any]], None] | None = 
             "'spawn' method: multiprocessing.get_context('spawn')"
         )
     _configure()
+    _share_temporary_folder(os.environ.get("TMPDIR", ""))
     return _run(operation, on_progress, request)
 
 

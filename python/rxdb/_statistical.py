@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from rxdb import _native
 from rxdb._arguments import optional
 from rxdb._files import replacing
-from rxdb.errors import OutputError
+from rxdb.errors import OutputError, UsageError
 from rxdb.table import Export, Table
 
 _STATE_LABELS = {"missing": "Missing", "not_applicable": "Not applicable"}
@@ -28,7 +29,7 @@ class _Column:
         self.values = self._storable(data.column(layout["values"]))
         self.is_text = self.pa.types.is_string(self.values.type)
         self.is_integer = self.pa.types.is_integer(self.values.type)
-        self.labels = {
+        self.labels: dict[Any, str] = {
             item["code"] if self.is_text else float(item["code"]): item["label"] for item in layout["categories"]
         }
         if format == "dta":
@@ -39,7 +40,9 @@ class _Column:
             states = data.column(layout["states"])
             self.series = self._for_stata(states) if format == "dta" else self._for_spss(states)
         else:
-            self.series = self._series(self.values)
+            # SPSS has only doubles, and pyreadstat wants labels' codes of the column's own type.
+            as_double = format == "sav" and not self.is_text
+            self.series = self._series(self.values.cast(self.pa.float64()) if as_double else self.values)
 
     def _storable(self, values: Any) -> Any:
         """All three formats hold only text, doubles and, in Stata, small integers. No digit may be lost."""
@@ -88,6 +91,14 @@ class _Column:
         return series
 
 
+def _check_label_sets(labelled: Iterable[str]) -> None:
+    """pyreadstat names a Stata label set by its variable and its number, so P11's can collide with P1's."""
+    owners: dict[str, str] = {}
+    for number, name in enumerate(labelled):
+        if (other := owners.setdefault(f"{name}{number}", name)) != name:
+            raise UsageError(f"in this order, {other} would get the value labels of {name}; put {name} before {other}")
+
+
 def write(table: Table, path: str, format: str, overwrite: bool, memory_limit: int | None) -> Export:
     readstat, pd = (optional(package, f"a {format} export") for package in ("pyreadstat", "pandas"))
     laid_out = _native.call("table.layout", table=table._handle, format=format, memory_limit=memory_limit)
@@ -108,6 +119,8 @@ def write(table: Table, path: str, format: str, overwrite: bool, memory_limit: i
             options["variable_value_labels"] = {name: c.labels for name, c in columns.items() if c.labels}
             missing = {name: c.missing for name, c in columns.items() if c.missing}
             options["missing_ranges" if format == "sav" else "missing_user_values"] = missing
+        if format == "dta":
+            _check_label_sets(options["variable_value_labels"])
         if format == "sav":
             options["variable_format"] = {name: "F10.0" for name, c in columns.items() if c.is_integer}
             options["row_compress"] = True

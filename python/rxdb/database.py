@@ -43,10 +43,12 @@ class Database(Source):
         batch_width: int | None = None,
         skip_unavailable: bool = False,
         keep_codes: Names | None = None,
+        *,
+        part_rows: int | None = None,
     ) -> dict[str, Any]:
         """The tables, parts, engine programs and size that `extract` would come to, without extracting."""
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
-        described: dict[str, Any] = _native.call("plan", source=self._handle, **request)
+        described: dict[str, Any] = _native.call("plan", source=self._handle, part_rows=part_rows, **request)
         return described
 
     def extract(
@@ -64,6 +66,7 @@ class Database(Source):
         skip_unavailable: bool = False,
         keep_codes: Names | None = None,
         *,
+        part_rows: int | None = None,
         executor: Executor | None = None,
         progress: ProgressOption = None,
     ) -> Dataset:
@@ -82,12 +85,13 @@ class Database(Source):
             validation_level: structural, counts, reaggregate or full.
             skip_unavailable: go on without what cannot be read, and record it in the manifest.
             keep_codes: variables whose declared special codes stay valid values.
+            part_rows: about how many rows make a part, the unit of resume and of an executor's work.
             executor: a `concurrent.futures.Executor` or Dask client to run the parts, on shared storage.
             progress: False for silence, True to log even without a terminal, or a function to call.
         """
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
         request |= {"output": absolute(output), "workers": workers, "validation_level": validation_level}
-        request |= {"source": self._handle, "resume": resume, "overwrite": overwrite}
+        request |= {"source": self._handle, "resume": resume, "overwrite": overwrite, "part_rows": part_rows}
         warned: set[str] = set()
 
         def warn(message: str) -> None:

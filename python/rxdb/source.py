@@ -68,8 +68,8 @@ class Source:
             by: variables and areas of the entity or its ancestors ("P02", "HOGAR.H10", "PROV").
             selection: the areas to count; by default all.
             weight: a variable to sum beside the count; by default the one that the dictionary declares.
-            labels: give categories as their labels.
-            suppress: blank the counts below this number.
+            labels: give categories as their labels, and not as codes with a `<VAR>__label` column.
+            suppress: leave out the cells of fewer records than this.
         """
         request = {"entity": entity, "by": names(by, "by"), "selection": areas(selection), "weight": weight}
         return Table(_native.call("tabulate", source=self._handle, labels=labels, suppress=suppress, **request))

@@ -34,7 +34,7 @@ EXCEL = (
     "Cuadro 1. Departamentos; personas y hogares;;\r\nAño 2022;;;\r\n;;;\r\n"
     "Código;Departamento;Población;Total de hogares\r\n"
     ";Total del país;13.545;3\r\n"
-    '2007;Peñón;1.200;2\r\n2014;"Río; Seco";0;0\r\n6007;Total Austral;12.345;1\r\n;;;\r\nFuente: censo – 2022;;;\r\n'
+    '2007;Peñón;1.200;2\r\n2014;"Río; Seco";0;0\r\n6007;Total Austral;12.345;1\r\n;;;\r\nFuente: censo \u2013 2022;;;\r\n'
 )
 
 
@@ -46,7 +46,7 @@ EXCEL = (
         (EXCEL, "utf-8-sig"),
         (EXCEL.replace(";", "\t"), "utf-16"),
         ('sep=,\nhouseholds,persons,dpto_cmpcode\n1,"12,345.00",6007.0\n2,1\xa0200,"=""02007"""\n0,0,\'02014', "utf-8"),
-        ("IDPROV|IDDPTO|PERSONA|HOGAR\n2|7|1200|2\n2|14|0|0\n6|7|12345|1\nTotal||13545|3\n", "utf-8"),
+        ("IDPROV|IDDPTO|PERSONA|HOGAR\n2|7|1200|2\n2|14|0|0\n6|7|1.2345E+04|1\nTotal||13545|3\n", "utf-8"),
     ],
     ids=["plain", "excel", "excel-utf8", "excel-unicode", "formatted", "local-codes"],
 )
@@ -71,7 +71,7 @@ def test_differences_and_absent_areas_are_listed(check):
         ("", "0 bytes"),
         ("zone,amount\n02,1200\n", "no row is a header"),
         ("PROV,Total\n02,1200\n", "control_columns"),
-        ("PROV,PERSONA\n", "no column"),
+        ("PROV,PERSONA\n", "no rows"),
         ("PROV,PERSONA\nCórdoba,1200\n", "area codes"),
         ("PROV,PERSONA\n02,1200\n2,1200\n", "repeats the code 02"),
         ("PROV,PERSONA\n02,1,200\n06,12345\n", "more numbers"),

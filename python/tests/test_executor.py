@@ -51,8 +51,8 @@ def test_a_failed_executor_leaves_work_to_resume(town_database, local, tmp_path)
 def test_dask_survives_a_worker_killed_mid_run(tmp_path):
     from dask.distributed import Client, LocalCluster
 
-    database = rxdb.open(rxdb.sample(tmp_path / "db", persons=2_500_000))
-    request = {"variables": ["EDAD", "P34", "H10"]}
+    database = rxdb.open(rxdb.sample(tmp_path / "db", persons=300_000))
+    request = {"part_rows": 30_000}
     local = database.extract(tmp_path / "local", **request)
     settings = {
         "threads_per_worker": 1,

@@ -133,6 +133,16 @@ def test_tabulations_queries_and_empty_tables_export_too(town_dataset, tmp_path,
     assert round_trip(town_dataset.read("PERSONA", ["NIVEL", "NOTA"], {"DPTO": "02014"})) == {"NIVEL": [], "NOTA": []}
 
 
+def test_stata_never_gets_another_variables_labels(tmp_path):
+    names = ["P11", *(f"X{i}" for i in range(9)), "P1"]
+    entity = Entity("T", [1], [Variable(name, [1], categories={1: name}) for name in names])
+    database = rxdb.open(classic.write(tmp_path, Entity("R", children=[entity])))
+    with pytest.raises(rxdb.UsageError, match="put P1 before P11"):
+        database.read("T", names).export(tmp_path / "t.dta")
+    path = database.read("T", sorted(names)).export(tmp_path / "t.dta").path
+    assert pandas.read_stata(path).to_dict("list") == {name: [name] for name in names}
+
+
 def test_an_export_too_large_for_memory_is_refused_beforehand(census_dataset, tmp_path):
     with pytest.raises(rxdb.UsageError, match="fewer columns"):
         census_dataset.read("PERSONA").export(tmp_path / "p.sav", memory_limit=100_000)

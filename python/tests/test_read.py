@@ -106,20 +106,20 @@ def test_other_libraries_take_a_table_directly_and_repeatedly(town_source):
 
 
 def test_tabulate_has_rows_for_missing_and_both_counts(town_source):
-    rows = [tuple(row.values()) for row in town_source.tabulate("PERSONA", ["PROV", "NIVEL"]).to_pylist()]
-    assert sorted(rows, key=str) == [
-        ("02", 2, "valid", 1, 2.5),
-        ("02", 3, "valid", 1, 1.5),
-        ("02", None, "missing", 1, 1),
-        ("02", None, "not_applicable", 1, 1),
-        ("06", 5, "valid", 1, 0.5),
-        ("06", None, "not_applicable", 1, 2),
+    table = town_source.tabulate("PERSONA", ["PROV", "NIVEL"])
+    assert table.columns == ["PROV", "PROV__label", "NIVEL", "NIVEL__label", "NIVEL__state", "count", "weighted_count"]
+    assert table.to_polars().rows() == [
+        ("02", "Córdoba", 2, "Otro", "valid", 1, 2.5),
+        ("02", "Córdoba", 3, "Otro", "valid", 1, 1.5),
+        ("02", "Córdoba", None, None, "missing", 1, 1),
+        ("02", "Córdoba", None, None, "not_applicable", 1, 1),
+        ("06", "Neuquén", 5, None, "valid", 1, 0.5),
+        ("06", "Neuquén", None, None, "not_applicable", 1, 2),
     ]
 
 
-def test_suppression_blanks_both_counts(town_source):
-    rows = town_source.tabulate("PERSONA", "PROV", suppress=3).to_pylist()
-    assert [list(row.values())[:3] for row in rows] == [["02", 4, 6], ["06", None, None]]
+def test_suppression_leaves_small_cells_out(town_source):
+    assert town_source.tabulate("PERSONA", "PROV", suppress=4).to_polars().rows() == [("02", "Córdoba", 4, 6)]
 
 
 def test_tabulate_equals_a_sql_group_by(census, census_dataset):
@@ -128,9 +128,9 @@ def test_tabulate_equals_a_sql_group_by(census, census_dataset):
         FROM '{census_dataset.path}/PERSONA/*.parquet' p JOIN '{census_dataset.path}/HOGAR/*.parquet' USING (hogar_key)
         GROUP BY ALL""").fetchall()
     for source in rxdb.open(census), census_dataset:
-        assert sorted(source.tabulate("PERSONA", ["DPTO", "HOGAR.H10", "MNI"]).to_polars().rows(), key=str) == sorted(
-            expected, key=str
-        )
+        assert sorted(
+            source.tabulate("PERSONA", ["DPTO", "HOGAR.H10", "MNI"]).to_polars().drop("^.*__label$").rows(), key=str
+        ) == sorted(expected, key=str)
 
 
 def test_sql_has_a_view_per_entity(town_dataset):
@@ -141,6 +141,24 @@ def test_sql_has_a_view_per_entity(town_dataset):
     assert (len(table), polars.DataFrame(table).height, len(table.head(2))) == (3, 3, 2)
     with pytest.raises(rxdb.UsageError, match="NOPE"):
         town_dataset.sql("SELECT NOPE FROM PERSONA")
+
+
+def test_sql_carries_every_kind_of_value(town_dataset):
+    query = """SELECT NULL::INT AS a, [1, 2] AS b, {'x': 'y'} AS c, 'u'::ENUM('t', 'u') AS d, 'z'::BLOB AS e,
+        MAP {1: 2} AS f, TIMESTAMP '2022-05-18 10:00' AS g, INTERVAL 2 DAY AS h, 2::UTINYINT AS i, 0.5::FLOAT AS j,
+        'inf'::DOUBLE AS k, NULL AS l"""
+    table = town_dataset.sql(query)
+    assert table.to_arrow().to_pylist() == pyarrow.table(duckdb.sql(query)).to_pylist()
+    assert [table.to_pylist()[0][name] for name in "abcdijk"] == [None, [1, 2], {"x": "y"}, "u", 2, 0.5, "+Inf"]
+
+
+def test_a_query_whose_columns_change_is_refused(town_dataset, tmp_path):
+    (tmp_path / "side.csv").write_text("n\n1\n")
+    table = town_dataset.sql(f"FROM '{tmp_path}/side.csv'")
+    assert table.to_pylist() == [{"n": 1}]
+    (tmp_path / "side.csv").write_text("n,m\none,two\n")
+    with pytest.raises(rxdb.UsageError, match="other columns"):
+        table.to_arrow()
 
 
 def test_an_unfinished_dataset_is_refused(town_dataset, tmp_path):

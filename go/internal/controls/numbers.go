@@ -10,6 +10,7 @@ var (
 	// A count is whole, so 1.234 and 1,234 can only have a thousands separator.
 	groupedNumber = regexp.MustCompile(`^([1-9]\d{0,2}(?:\.\d{3})+)(?:,0+)?$|^([1-9]\d{0,2}(?:,\d{3})+)(?:\.0+)?$|^([1-9]\d{0,2}(?:[\p{Zs}'’]\d{3})+)(?:[.,]0+)?$`)
 	plainNumber   = regexp.MustCompile(`^\+?(\d+)(?:[.,]0+)?$`)
+	exponentForm  = regexp.MustCompile(`^([1-9])[.,]?(\d*)[eE]\+?(\d\d?)$`)
 	notDigit      = regexp.MustCompile(`\D`)
 	// forcedText is how people keep Excel from dropping leading zeros.
 	forcedText = regexp.MustCompile(`^(?:="?|')(.*?)"?$`)
@@ -21,6 +22,12 @@ func digits(text string) (string, bool) {
 	for _, form := range []*regexp.Regexp{groupedNumber, plainNumber} {
 		if match := form.FindStringSubmatch(text); match != nil {
 			return notDigit.ReplaceAllString(strings.Join(match[1:], ""), ""), true
+		}
+	}
+	// 1.2E+03 may have been rounded, so an exponent will do only where every digit is shown.
+	if match := exponentForm.FindStringSubmatch(text); match != nil {
+		if places, _ := strconv.Atoi(match[3]); places <= len(match[2]) && strings.Trim(match[2][places:], "0") == "" {
+			return match[1] + match[2][:places], true
 		}
 	}
 	return text, false

@@ -55,6 +55,9 @@ func readTotals(ctx context.Context, c *census, request Request) (*totals, error
 			return nil, err
 		}
 		if t := findHeader(s, v); t != nil {
+			if len(t.rows) == 0 {
+				return nil, fault.New(fault.Usage, "there are no rows under the header %q", t.header)
+			}
 			codes, err := t.findCodes(ctx, c, v.areas)
 			if err != nil {
 				return nil, err

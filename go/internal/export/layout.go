@@ -23,7 +23,8 @@ type format struct {
 
 var formats = map[string]format{
 	"sav": {64, 255, 120, regexp.MustCompile(`^(?i:ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH)$`)},
-	"dta": {32, 80, 32000, regexp.MustCompile(`^(byte|double|float|if|in|int|long|str\d*|strL|using|with)$`)},
+	// Stata allows 32, but pyreadstat names a set of value labels by adding a number to its variable's name.
+	"dta": {28, 80, 32000, regexp.MustCompile(`^(byte|double|float|if|in|int|long|str\d*|strL|using|with)$`)},
 	"xpt": {32, 255, 0, regexp.MustCompile(`^$`)},
 }
 

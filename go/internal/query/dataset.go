@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/fault"
 	"rxdb/go/internal/result"
 )
 
@@ -18,17 +19,24 @@ func Dataset(ctx context.Context, d *dataset.Dataset, sql string) (*result.Table
 	if err != nil {
 		return nil, err
 	}
-	open := func(ctx context.Context) (array.RecordReader, error) {
-		if err := d.Unchanged(); err != nil {
-			return nil, err
-		}
-		return db.Query(ctx, sql)
-	}
-	reader, err := open(ctx)
+	checked, err := db.Query(ctx, sql)
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
-	defer reader.Release()
-	return &result.Table{Schema: reader.Schema(), Rows: result.UnknownRows, Batches: result.Drain(open), OnClose: db.Close}, nil
+	columns := checked.Schema()
+	checked.Release()
+	open := func(ctx context.Context) (array.RecordReader, error) {
+		if err := d.Unchanged(); err != nil {
+			return nil, err
+		}
+		reader, err := db.Query(ctx, sql)
+		// Consumers read each batch by the schema that they were promised.
+		if err == nil && !reader.Schema().Equal(columns) {
+			reader.Release()
+			return nil, fault.New(fault.Usage, "the query now gives other columns than when it was made, as a file that it reads has changed; make it again")
+		}
+		return reader, err
+	}
+	return &result.Table{Schema: columns, Rows: result.UnknownRows, Batches: result.Drain(open), OnClose: db.Close}, nil
 }

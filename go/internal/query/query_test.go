@@ -51,7 +51,7 @@ func TestNamesAndPathsStayText(t *testing.T) {
 
 func TestOnlyQueriesRun(t *testing.T) {
 	db, target := open(t, nil), filepath.Join(t.TempDir(), "out.csv")
-	for _, sql := range []string{"", "SELEC 1", "LOAD parquet", "SET threads = 1; SELECT 1", "COPY (SELECT 1) TO " + Text(target), "SELECT 1; SELECT 2"} {
+	for _, sql := range []string{"", "SELEC 1", "SELECT nope", "SELECT ?", "LOAD parquet", "SET threads = 1; SELECT 1", "COPY (SELECT 1) TO " + Text(target), "SELECT 1; SELECT 2"} {
 		if _, err := db.Rows(t.Context(), sql); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%q: %v", sql, err)
 		}

@@ -71,10 +71,14 @@ func (s *session) prepare(sql string) (query duckdb.PreparedStatement, err error
 	}
 	for i := range count {
 		var statement duckdb.PreparedStatement
-		state := duckdb.PrepareExtractedStatement(s.connection, statements, i, &statement)
+		if duckdb.PrepareExtractedStatement(s.connection, statements, i, &statement) == duckdb.StateError {
+			// Asking anything else of a statement that failed would abort the process.
+			defer duckdb.DestroyPrepare(&statement)
+			return query, s.failure(duckdb.PrepareError(statement))
+		}
 		switch kind, last := duckdb.PreparedStatementType(statement), i == count-1; {
-		case state == duckdb.StateError:
-			err = s.failure(duckdb.PrepareError(statement))
+		case duckdb.NParams(statement) > 0:
+			err = fault.New(fault.Usage, "the query has a parameter; write its value in its place")
 		case last && kind == duckdb.StatementTypeSelect:
 			return statement, nil
 		case !last && (kind == duckdb.StatementTypeCreate || kind == duckdb.StatementTypeTransaction):

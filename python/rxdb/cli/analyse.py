@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
     _add_rows(parser)
     common.add_names(parser, "--by", "variables and areas of the entity or its ancestors")
     parser.add_argument("--weight", metavar="VARIABLE", help="by default, the one that the dictionary declares")
-    parser.add_argument("--suppress", type=int, metavar="N", help="blank the counts below N")
+    parser.add_argument("--suppress", type=int, metavar="N", help="leave out the cells of fewer than N records")
     _add_output(parser)
 
     parser = common.command(commands, "sql", sql, "query a dataset with the embedded DuckDB")

@@ -43,9 +43,13 @@ def register(commands: Commands) -> None:
 def info(options: Options) -> Outcome:
     found = rxdb.info(common.open_database(options) if options.database else None, redengine=options.redengine)
     facts = {key: value for key, value in found.items() if not isinstance(value, dict)} | found["capabilities"]
+    problem = facts.pop("redengine_problem", "")
     words = {None: "-", True: "yes", False: "no"}
     shown = {key: words[value] if value is None or isinstance(value, bool) else value for key, value in facts.items()}
-    return Outcome(found, "\n".join(f"{key:<22}{value}" for key, value in shown.items()))
+    lines = [f"{key:<26}{value}" for key, value in shown.items()]
+    if problem:
+        lines += ["", "Classic databases (.dic, .dicx) need nothing more. For .rxdb:", problem]
+    return Outcome(found, "\n".join(lines))
 
 
 def sample(options: Options) -> Outcome:

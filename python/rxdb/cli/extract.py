@@ -14,7 +14,16 @@ if TYPE_CHECKING:
     from rxdb.cli.common import Commands
 
 _LEVELS = ("structural", "counts", "reaggregate", "full")
-_REQUEST = ("entity", "selection", "partition", "variables", "batch_width", "skip_unavailable", "keep_codes")
+_REQUEST = (
+    "entity",
+    "selection",
+    "partition",
+    "variables",
+    "batch_width",
+    "skip_unavailable",
+    "keep_codes",
+    "part_rows",
+)
 
 
 def _add_request(parser: common.Parser) -> None:
@@ -26,6 +35,7 @@ def _add_request(parser: common.Parser) -> None:
     parser.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
     parser.add_argument("--partition", metavar="ENTITY", help="the level of area that one engine query selects")
     parser.add_argument("--batch-width", type=int, metavar="N", help="variables in one RedEngine table")
+    parser.add_argument("--part-rows", type=int, metavar="N", help="about how many rows make a part")
 
 
 def _request(options: Options) -> dict[str, Any]:
@@ -67,8 +77,9 @@ def plan(options: Options) -> Outcome:
         [part["name"], part["level"], part["first_code"], part["last_code"], part["partitions"], part["programs"]]
         for part in parts
     ]
+    tables = dict.fromkeys(name for part in parts for name in part["rows"])
     blocks = [
-        text_table(("table", "rows"), list(described["rows"].items())),
+        text_table(("table", "rows"), [[name, described["rows"][name]] for name in tables]),
         text_table(("part", "selects", "from", "to", "partitions", "programs"), rows),
         *(program for part in parts for program in part.get("examples", ())),
     ]
