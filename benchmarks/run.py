@@ -1,0 +1,55 @@
+"""Measure rxdb against its speed targets. A whole run takes about fifteen minutes and 4 GB of disk.
+
+python benchmarks/run.py [extract] [read] [start] [shapes] [nation] [redengine]
+"""
+
+import subprocess
+import sys
+import tempfile
+import warnings
+from functools import cache
+from pathlib import Path
+
+import analysis
+import extraction
+import shapes
+from measure import command, missed
+
+import rxdb
+
+
+def run(work, sections):
+    @cache
+    def sample():
+        command("sample", work / "census", "--persons", 4_500_000)
+        command("extract", work / "census", "--output", work / "dataset")
+        return work / "census", work / "dataset"
+
+    def read():
+        analysis.whole_tables(work, *sample())
+        analysis.small_area(*sample(), "4.5 million")
+
+    def nation():
+        command("sample", work / "nation", "--persons", 46_000_000)
+        extraction.nation(work, work / "nation", sample()[0], work / "nation-dataset")
+        analysis.small_area(work / "nation", work / "nation-dataset", "46 million")
+
+    known = {
+        "extract": lambda: extraction.main_job(work, *sample()),
+        "read": read,
+        "start": lambda: analysis.start_up(work),
+        "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
+        "nation": nation,
+        "redengine": lambda: subprocess.run([sys.executable, Path(__file__).with_name("redengine.py")], check=True),
+    }
+    if not set(sections) <= set(known):
+        sys.exit(__doc__)
+    for name in sections or known:
+        known[name]()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", rxdb.ExtractionWarning)
+    with tempfile.TemporaryDirectory(prefix="rxdb-bench-") as folder:
+        run(Path(folder), sys.argv[1:])
+    print("\nMissed: " + "; ".join(missed) if missed else "\nEvery target above was met.")
