@@ -67,14 +67,18 @@ func value(column arrow.Array, i int) any {
 	case *array.Decimal128: // DuckDB's sums of integers
 		return json.Number(Decimal(a, i))
 	}
-	switch v := column.GetOneForMarshal(i).(type) {
-	case string:
-		return strings.Clone(v) // it points into the batch
-	case []byte:
-		return column.ValueStr(i)
-	default:
+	// Text, alone or nested, points into the batch and must be copied out of it.
+	v := column.GetOneForMarshal(i)
+	if text, ok := v.(string); ok {
+		return strings.Clone(text)
+	}
+	if arrow.IsPrimitive(column.DataType().ID()) && column.DataType().ID() != arrow.FLOAT32 {
 		return v
 	}
+	if encoded, err := json.Marshal(v); err == nil {
+		return json.RawMessage(encoded)
+	}
+	return column.ValueStr(i)
 }
 
 // Decimal writes a decimal in full, with no exponent.
