@@ -1,9 +1,5 @@
-"""What the RedEngine route asks of the engine, and what rxdb's own side costs. The engine is the stand-in.
+"""What the RedEngine route asks of the engine, and what rxdb's own side costs. The engine is the stand-in."""
 
-python benchmarks/redengine.py [--persons N]
-"""
-
-import argparse
 import os
 import statistics
 import subprocess
@@ -14,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from measure import MEGABYTE, heading, report
 
 import rxdb
 
@@ -23,7 +20,6 @@ from support.redc import Client
 from support.standin import Engine, as_rxdb
 
 RECORDS = {"VIVIENDA": "XVID", "HOGAR": "XHID", "PERSONA": "XPID"}
-MEGABYTE = 1 << 20
 
 
 def existing_plan(database):
@@ -94,47 +90,31 @@ def peak_memory(work, persons=2_000_000):
     return peaks.pop(parent.pid), max(peaks.values()) - engine.usage().largest_result_bytes
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--persons", type=int, default=300_000)
+def measure(persons=300_000):
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
-        dicx = rxdb.sample(work / "sample", persons=parser.parse_args().persons)
+        dicx = rxdb.sample(work / "sample", persons=persons)
         path, native = as_rxdb(dicx), rxdb.open(dicx).extract(work / "native")
-        values = sum(e.rows * len(e.variables) for e in native.schema.entities)
+        values = sum(e.rows * len(e.variables) for e in native.schema.entities if e.variables)
         existing, existing_seconds = run_existing_plan(work, dicx)
         runs = [run_ours(work, path, native.fingerprint) for _ in range(3)]
         ours = runs[0][0]
         plans = {
             "existing tool (engine time only)": (existing, existing_seconds),
             "rxdb, default (width 2)": (ours, statistics.median(seconds for _, seconds in runs)),
-            **{f"rxdb, width {w}": run_ours(work, path, native.fingerprint, f"--batch-width={w}") for w in (1, 3, 4)},
+            **{f"rxdb, width {w}": run_ours(work, path, native.fingerprint, f"--batch-width={w}") for w in (1, 3, 5)},
         }
         parent_bytes, worker_bytes = peak_memory(work)
 
-    print(f"Stand-in engine, {values:,} values")
-    print(f"{'plan':<34}{'programs':>9}{'FREQ rows':>13}{'rows/value':>12}{'fields/value':>14}{'seconds':>9}")
+    heading(f"RedEngine route, against the stand-in: {persons:,} persons, {values:,} values")
+    print(f"  {'plan':<34}{'programs':>9}{'FREQ rows':>13}{'rows/value':>12}{'fields/value':>14}{'seconds':>9}")
     for name, (used, seconds) in plans.items():
         per_value = f"{used.rows / values:>12.2f}{used.fields / values:>14.1f}"
-        print(f"{name:<34}{used.programs:>9,}{used.rows:>13,}{per_value}{seconds:>9.1f}")
-    print(f"Peak MB on one huge area: parent {parent_bytes // MEGABYTE}, worker {worker_bytes // MEGABYTE}")
-
+        print(f"  {name:<34}{used.programs:>9,}{used.rows:>13,}{per_value}{seconds:>9.1f}")
+    report("FREQ rows per value", ours.rows / values, at_most=2.3)
+    report("fields per value", ours.fields / values, at_most=25)
+    report("times fewer programs", existing.programs / ours.programs, at_least=50)
     rate = statistics.median(used.rows / (seconds - used.seconds) for used, seconds in runs)
-    targets = [
-        ("FREQ rows per value", ours.rows / values, "<=", 2.3),
-        ("fields per value", ours.fields / values, "<=", 25),
-        ("times fewer programs", existing.programs / ours.programs, ">=", 50),
-        ("million FREQ rows a second, rxdb's side, one core", rate / 1e6, ">=", 5),
-        ("MB of a worker beyond the engine's result", worker_bytes / MEGABYTE, "<=", 512),
-        ("MB of the parent", parent_bytes / MEGABYTE, "<=", 512),
-    ]
-    missed = 0
-    for name, measured, sense, target in targets:
-        met = measured <= target if sense == "<=" else measured >= target
-        missed += not met
-        print(f"{'met   ' if met else 'MISSED'} {name}: {measured:.2f} (target {sense} {target})")
-    return missed
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    report("million FREQ rows a second, our side, one core", rate / 1e6, at_least=5)
+    report("MB of a worker beyond the engine's result", worker_bytes / MEGABYTE, "one area of 2 million", at_most=512)
+    report("MB of its parent", parent_bytes / MEGABYTE, "one area of 2 million", at_most=512)

@@ -106,13 +106,14 @@ void redc_dictionary_list_variables(void* dic, const char* entity, VariableCallb
 void* redc_run_program(void* dic, const char* spc, CompilerCallback report, ProgressCallback progress) {
   log_start(spc);
   leak_and_chatter();
+  if (!switches.is("crash_on", "") && strstr(spc, switches["crash_on"].c_str())) raise(SIGSEGV);
   clock_t started = clock();
   auto session = new Session;
   bool ran = false;
   try {
     ran = run(*(Database*)dic, spc, *session, progress);
   } catch (CompileError& error) {
-    report(1, 1, error.code.data(), error.message.data(), error.line, 1);
+    report(switches.is("errors", "thrown") && error.code[1] == 'M' ? 0 : 1, 1, error.code.data(), error.message.data(), error.line, 1);
   } catch (const std::exception& error) {
     report(0, 0, nullptr, std::string(error.what()).data(), 0, 0);
     ran = true;  // the partial session is handed back

@@ -45,7 +45,7 @@ class Switches {
       {"own_alias", "ambiguous"},  {"rejected", ""},             {"without", ""},
       {"fault", ""},               {"fault_on", ""},             {"fault_times", "0"},
       {"leak_mb", "0"},            {"noise", "0"},               {"shuffle", "0"},
-      {"fault_at", "-1"},
+      {"fault_at", "-1"},          {"crash_on", ""},            {"errors", "reported"},
   };
 };
 

@@ -21,7 +21,7 @@ def census_tree():
     n = sum(persons)
     person = [
         Variable("SEXO", draw(n, 1, 2), categories={1: "Mujer", 2: "Varón"}),
-        Variable("EDAD", draw(n, *range(100), 127), missing=127, alias="ANOS"),
+        Variable("EDAD", draw(n, *range(100), 253, 254, 255, 999), missing=999, alias="ANOS"),
         Variable("HIJOS", draw(n, 0, 1, 2, 98, 98, 99), missing=99, not_applicable=98, categories={0: "Ninguno"}),
         Variable("INGRESO", draw(n, 0, 1050, 99999, 123456), decimals=2, missing=99999),
         Variable("OFICIO", draw(n, "", "ñandú", 'a "b"', "__x", " 07")),

@@ -61,6 +61,10 @@ def test_every_partition_level_and_batch_width(standin, database_path, native, t
         {"shuffle": 1},
         {"shuffle": 1, "version": "1.1.0"},
         {"noise": 1},
+        {"errors": "thrown"},
+        {"crash_on": "NUMBER CENSO"},
+        {"crash_on": "@cmpcode"},
+        {"crash_on": "SELECTION PROV"},
     ],
     ids=lambda switches: ",".join(f"{name}={value}" for name, value in switches.items()),
 )

@@ -71,7 +71,9 @@ def test_one_crash_is_retried(standin, database_path, native, tmp_path, fault, w
 
 def test_there_is_no_second_retry(standin, database_path, tmp_path):
     with pytest.raises(rxdb.EngineError):
-        standin(fault="crash", fault_times=2).open(database_path)
+        standin(fault="crash", fault_on="PERSONA.HIJOS", fault_times=2).open(database_path).extract(
+            tmp_path / "o", workers=1
+        )
 
 
 @pytest.mark.parametrize("switches", [{"fault": "suppress"}, {"fault": "perturb"}, {"weight": "applied"}])
@@ -94,12 +96,13 @@ def test_numbers_that_never_restart_stop_extraction_but_not_inspection(standin, 
         database.extract(tmp_path / "out")
 
 
-def test_rejected_variables_are_found_first_and_spoil_no_batch(standin, dicx, tmp_path, cli):
+@pytest.mark.parametrize("errors", ["reported", "thrown"])
+def test_rejected_variables_are_found_first_and_spoil_no_batch(standin, dicx, tmp_path, cli, errors):
     tree = census_tree()
     variables = {f"{e.name}.{v.name}": v for e in tree.walk() for v in e.variables}
     variables["PERSONA.HIJOS"].alias = "HIJOS"
     path = as_rxdb(write(tmp_path / "ambiguous", tree))
-    engine = standin(rejected="PERSONA.SALDO")
+    engine = standin(rejected="PERSONA.SALDO", errors=errors)
     command = "extract", path, "--output", tmp_path / "out", "--redengine", engine.library
 
     refused = cli(*command)

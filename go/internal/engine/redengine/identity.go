@@ -35,7 +35,11 @@ func (db *database) qualifyIdentity(ctx context.Context) error {
 		above, canProbeAbove := db.areaOfSeveral(scope, records)
 		if canProbeAbove {
 			found.failure = db.compareNumbers(ctx, above, records)
-			found.onlyAtScope = runner.Refused(found.failure)
+			passed, err := runner.Passed(found.failure)
+			if err != nil {
+				return err
+			}
+			found.onlyAtScope = !passed
 			if restarts, probed := db.Capabilities[numberRestarts]; restarts || !probed {
 				db.Capabilities[numberRestarts] = !found.onlyAtScope
 			}

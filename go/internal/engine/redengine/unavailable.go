@@ -73,7 +73,7 @@ func (db *database) tryVariables(ctx context.Context, table engine.Table) error 
 	return db.tryTogether(ctx, together)
 }
 
-// tryTogether halves a group that the compiler rejects, until the culprits stand alone.
+// tryTogether halves a group that the engine rejects, until the culprits stand alone.
 func (db *database) tryTogether(ctx context.Context, variables []*schema.Variable) error {
 	if len(variables) == 0 {
 		return nil
@@ -84,7 +84,7 @@ func (db *database) tryTogether(ctx context.Context, variables []*schema.Variabl
 		tasks[i] = runner.Task{Table: spc.Freq(spc.Stored(v)), Subject: v.FullName(), Use: func(*freq.Cells) error { return nil }}
 	}
 	err := db.Run(ctx, db.Select(db.Smallest(db.SelectableAbove(e)[0], e, 1)), tasks...)
-	if half := len(variables) / 2; half > 0 && fault.KindOf(err) == fault.SPCCompile {
+	if half := len(variables) / 2; half > 0 && rejects(err) {
 		if err := db.tryTogether(ctx, variables[:half]); err != nil {
 			return err
 		}
@@ -93,14 +93,19 @@ func (db *database) tryTogether(ctx context.Context, variables []*schema.Variabl
 	return db.record(err, variables...)
 }
 
-// record notes the outcome of a trial. Only the compiler's refusal makes a variable unavailable: any other failure stops the run.
+// rejects reports whether the engine refused a program, through its compiler or with an exception.
+func rejects(err error) bool {
+	return fault.KindOf(err) == fault.SPCCompile || fault.KindOf(err) == fault.Engine && runner.Refused(err)
+}
+
+// record notes the outcome of a trial. Only a refusal makes a variable unavailable: any other failure stops the run.
 func (db *database) record(err error, variables ...*schema.Variable) error {
-	if err != nil && fault.KindOf(err) != fault.SPCCompile {
+	if err != nil && !rejects(err) {
 		return err
 	}
 	for _, v := range variables {
 		if db.problems[v.FullName()] = nil; err != nil {
-			db.markUnavailable(v, fault.VariableAmbiguity, errors.Unwrap(errors.Unwrap(err)).Error())
+			db.markUnavailable(v, fault.VariableAmbiguity, err.Error())
 		}
 	}
 	return nil

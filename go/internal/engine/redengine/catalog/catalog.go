@@ -74,7 +74,7 @@ func Discover(ctx context.Context, pool *worker.Pool, name string, listed []bind
 	if err := c.probeBasics(ctx, entities[min(1, len(entities)-1)]); err != nil {
 		return nil, err
 	}
-	if err := c.growTree(ctx, entities[1:], given); err != nil {
+	if err := c.growTree(ctx, entities, given); err != nil {
 		return nil, err
 	}
 	if err := c.finishProbes(ctx, entities); err != nil {

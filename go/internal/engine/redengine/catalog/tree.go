@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -33,15 +34,18 @@ func resolveParents(entities []*schema.Entity, parents map[string]string) (map[*
 
 // growTree places the entities from the top down. Each is listed or counted at once,
 // so that the probes for the next can run in a small area.
-func (c *Catalog) growTree(ctx context.Context, waiting []*schema.Entity, given map[*schema.Entity]*schema.Entity) error {
-	placed, waiting := []*schema.Entity{c.root}, slices.Clone(waiting)
+func (c *Catalog) growTree(ctx context.Context, listed []*schema.Entity, given map[*schema.Entity]*schema.Entity) error {
+	placed, waiting := []*schema.Entity{c.root}, slices.Clone(listed[1:])
 	for len(waiting) > 0 {
 		next := slices.IndexFunc(waiting, func(e *schema.Entity) bool { return given[e] == nil || slices.Contains(placed, given[e]) })
 		if next < 0 {
 			return fault.New(fault.Usage, "in parents: %s are each other's ancestors", strings.Join(schema.Names(waiting), ", "))
 		}
 		e := waiting[next]
-		if err := c.place(ctx, e, given[e], placed); err != nil {
+		if err := c.place(ctx, e, given[e], placed); errors.Is(err, errUnsettled) {
+			return fault.New(fault.Schema, "%w.\nName each entity's parent with parents= in Python, or with --parents. "+
+				"If each lies below the one listed before it, that is:\n  --parents %s", err, chain(listed))
+		} else if err != nil {
 			return err
 		}
 		placed, waiting = append(placed, e), slices.Delete(waiting, next, next+1)
@@ -107,8 +111,17 @@ func askAgainIf[T any](e *schema.Entity, negative func(T) bool, ask func() (T, e
 	return answer, err
 }
 
+var errUnsettled = errors.New("cannot tell which entity is the parent")
+
 // askForParents is the error for a tree that the probes cannot settle. It is never guessed.
 func askForParents(e *schema.Entity, format string, args ...any) error {
-	return fault.New(fault.Schema, "cannot tell which entity is the parent of %s: %s. Name it with parents={%q: \"PARENT\"} (--parents %s=PARENT), "+
-		"and likewise for the other entities", e.Name, fmt.Sprintf(format, args...), e.Name, e.Name)
+	return fmt.Errorf("%w of %s: %s", errUnsettled, e.Name, fmt.Sprintf(format, args...))
+}
+
+func chain(entities []*schema.Entity) string {
+	var pairs []string
+	for i, e := range entities[1:] {
+		pairs = append(pairs, e.Name+"="+entities[i].Name)
+	}
+	return strings.Join(pairs, ",")
 }

@@ -24,9 +24,9 @@ func Refused(err error) bool {
 	return false
 }
 
-// Passed turns a probe's error into its verdict.
+// Passed is the verdict of a probe for something that rxdb can do without. Crashing on it is failing it.
 func Passed(err error) (bool, error) {
-	if Refused(err) {
+	if Refused(err) || errors.Is(err, worker.ErrCrashed) {
 		return false, nil
 	}
 	return err == nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 	"sync"
 
 	"rxdb/go/internal/column"
@@ -15,9 +14,6 @@ import (
 	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/schema"
 )
-
-// blockRows bounds what Read decodes beyond the rows that it was asked for.
-const blockRows = 1 << 14
 
 // Records implements engine.Records.
 type Records struct {
@@ -34,12 +30,6 @@ type stagedColumn struct {
 	blocks []block
 	counts []extent
 	coding schema.Coding
-}
-
-// block is a run of one variable's rows.
-type block struct {
-	rows engine.Span
-	extent
 }
 
 func newRecords(c *catalog.Catalog, request engine.Request) (_ *Records, err error) {
@@ -125,48 +115,10 @@ func Explain(c *catalog.Catalog, request engine.Request) (out engine.Explanation
 	return out, err
 }
 
-// gather returns the given entries of a list, in that order.
-func gather(from *column.Values, entries []uint32) *column.Values {
-	out := &column.Values{Type: from.Type}
-	if from.Type != column.Int64 {
-		for _, entry := range entries {
-			out.AppendFrom(from, int(entry))
-		}
-		return out
-	}
-	out.Ints = make([]int64, len(entries))
-	for i, entry := range entries {
-		out.Ints[i] = from.Ints[entry]
-	}
-	if len(from.States) > 0 {
-		out.States = make([]column.State, len(entries))
-		for i, entry := range entries {
-			out.States[i] = from.State(int(entry))
-		}
-	}
-	return out
-}
-
-// keepValues stores a variable's rows from first on; cellOf gives each row's entry.
-func (r *Records) keepValues(v *schema.Variable, first int, values *column.Values, cellOf []uint32) error {
-	for entries := range slices.Chunk(cellOf, blockRows) {
-		where, err := r.store.put(gather(values, entries))
-		if err != nil {
-			return err
-		}
-		r.mutex.Lock()
-		c := r.columns[v.FullName()]
-		c.blocks = append(c.blocks, block{engine.Span{Lo: first, Hi: first + len(entries)}, where})
-		r.mutex.Unlock()
-		first += len(entries)
-	}
-	return nil
-}
-
 func (r *Records) keepCounts(v *schema.Variable, cells *freq.Cells) error {
 	coding := cells.Coding
 	cells.Coding = schema.Coding{}
-	where, err := r.store.put(cells)
+	where, err := r.store.encode(cells)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	c := r.columns[v.FullName()]
@@ -175,46 +127,11 @@ func (r *Records) keepCounts(v *schema.Variable, cells *freq.Cells) error {
 	return err
 }
 
-// Read implements engine.Records.
-func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector) error {
-	out, blocks := into.Own(v.Type), r.columns[v.FullName()].blocks
-	blocks = blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Hi > rows.Lo }):]
-	for row := rows.Lo; row < rows.Hi; blocks = blocks[1:] {
-		if len(blocks) == 0 || blocks[0].rows.Lo > row {
-			return fault.New(fault.Internal, "row %d of %s was not fetched", row, v.FullName())
-		}
-		var values column.Values
-		if err := r.store.get(blocks[0].extent, &values); err != nil {
-			return err
-		}
-		first, end := blocks[0].rows.Lo, min(rows.Hi, blocks[0].rows.Hi)
-		appendRange(out, &values, row-first, end-first)
-		row = end
-	}
-	return nil
-}
-
-func appendRange(out, from *column.Values, lo, hi int) {
-	if from.Type != column.Int64 {
-		for i := lo; i < hi; i++ {
-			out.AppendFrom(from, i)
-		}
-		return
-	}
-	if len(from.States) > 0 || len(out.States) > 0 {
-		out.States = append(out.States, make([]column.State, len(out.Ints)+hi-lo-len(out.States))...)
-		if len(from.States) > 0 {
-			copy(out.States[len(out.Ints):], from.States[lo:hi])
-		}
-	}
-	out.Ints = append(out.Ints, from.Ints[lo:hi]...)
-}
-
 // Count implements engine.Records.
 func (r *Records) Count(_ context.Context, v *schema.Variable, add func(*column.Values, []int64)) error {
 	for _, where := range r.columns[v.FullName()].counts {
 		var cells freq.Cells
-		if err := r.store.get(where, &cells); err != nil {
+		if err := r.store.decode(where, &cells); err != nil {
 			return err
 		}
 		add(&cells.Dimensions[0], cells.Counts)

@@ -25,38 +25,49 @@ type extent struct {
 	offset, size int64
 }
 
-func (s *store) put(value any) (where extent, err error) {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
-		return where, err
-	}
-	size := int64(encoded.Len())
+func (s *store) put(data []byte) (where extent, err error) {
+	size := int64(len(data))
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.inMemory+size <= memoryLimit {
 		s.inMemory += size
-		return extent{data: encoded.Bytes()}, nil
+		return extent{data: data}, nil
 	}
 	if s.file == nil {
 		s.file, err = createSelfDeleting()
 	}
 	if err == nil {
 		where = extent{offset: s.spilt, size: size}
-		_, err = s.file.WriteAt(encoded.Bytes(), s.spilt)
+		_, err = s.file.WriteAt(data, s.spilt)
 		s.spilt += size
 	}
 	return where, temporaryFault(err)
 }
 
 // get may be called from several goroutines, once every put has returned.
-func (s *store) get(where extent, into any) error {
-	if where.data == nil {
-		where.data = make([]byte, where.size)
-		if _, err := s.file.ReadAt(where.data, where.offset); err != nil {
-			return temporaryFault(err)
-		}
+func (s *store) get(where extent) ([]byte, error) {
+	if where.data != nil {
+		return where.data, nil
 	}
-	return gob.NewDecoder(bytes.NewReader(where.data)).Decode(into)
+	data := make([]byte, where.size)
+	_, err := s.file.ReadAt(data, where.offset)
+	return data, temporaryFault(err)
+}
+
+func (s *store) encode(value any) (extent, error) {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
+		return extent{}, err
+	}
+	return s.put(encoded.Bytes())
+}
+
+func (s *store) decode(where extent, into any) error {
+	data, err := s.get(where)
+	if err != nil {
+		return err
+	}
+	return gob.NewDecoder(bytes.NewReader(data)).Decode(into)
 }
 
 func (s *store) close() error {

@@ -22,8 +22,7 @@ func TestStoreSpillsToAFileThatHasNoName(t *testing.T) {
 		extents = append(extents, where)
 	}
 	for i, where := range extents {
-		var got []byte
-		if err := s.get(where, &got); err != nil || !bytes.Equal(got, block(i)) {
+		if got, err := s.get(where); err != nil || !bytes.Equal(got, block(i)) {
 			t.Errorf("block %d: %v", i, err)
 		}
 	}

@@ -85,7 +85,9 @@ func (pool *Pool) Run(ctx context.Context, program Program, use func(output int,
 	used := 0
 	for attempt := 1; ; attempt++ {
 		if p == nil {
-			p, _, err = pool.launch(ctx)
+			if p, _, err = pool.launch(ctx); fault.KindOf(err) == fault.DatabaseOpen {
+				return fault.New(fault.DatabaseOpen, "%w. It did open before: if it is locked against a second process, use --workers 1", err)
+			}
 		}
 		if p != nil {
 			output := -1

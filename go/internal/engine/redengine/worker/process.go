@@ -29,7 +29,11 @@ func SetCommand(argv ...string) { command.Store(&argv) }
 // ErrNoAnswer is in the chain of every error that comes from a worker's death, and not from its reply.
 var ErrNoAnswer = errors.New("RedEngine did not answer")
 
-var errTimedOut = fmt.Errorf("%w in time", ErrNoAnswer)
+// Two ways of not answering.
+var (
+	ErrCrashed  = fmt.Errorf("%w: it crashed", ErrNoAnswer)
+	errTimedOut = fmt.Errorf("%w in time", ErrNoAnswer)
+)
 
 // process is the parent's end of one worker.
 type process struct {
@@ -99,7 +103,7 @@ func (p *process) exchange(ctx context.Context, timeout time.Duration, request a
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	return nil, fault.New(fault.Engine, "%w: it crashed (%v); if memory ran out, use fewer workers%s", ErrNoAnswer, p.cmd.ProcessState, p.printed.quote())
+	return nil, fault.New(fault.Engine, "%w (%v); if memory ran out, use fewer workers%s", ErrCrashed, p.cmd.ProcessState, p.printed.quote())
 }
 
 // stop kills the worker. It has nothing to save, and the engine's own shutdown could hang.
@@ -135,8 +139,9 @@ func (f *firstWords) reset() {
 func (f *firstWords) quote() string {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if len(f.text) == 0 {
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(f.text)), "\n\n") // a stack trace may follow
+	if paragraph == "" {
 		return ""
 	}
-	return "\nIt printed: " + strings.ToValidUTF8(strings.TrimSpace(string(f.text)), "?")
+	return "\nIt printed: " + strings.ToValidUTF8(paragraph, "?")
 }

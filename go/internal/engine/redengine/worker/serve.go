@@ -27,6 +27,7 @@ const heapTarget = 320 << 20
 func Serve() {
 	runtime.LockOSThread()
 	debug.SetMemoryLimit(heapTarget)
+	debug.SetGCPercent(800) // almost nothing outlives a table, so the heap is tiny between them
 	pipe, _ := strconv.ParseUint(os.Getenv(repliesVariable), 10, 64)
 	s := server{replies: gob.NewEncoder(openReplies(uintptr(pipe)))}
 

@@ -1,0 +1,145 @@
+package stage
+
+import (
+	"slices"
+	"sort"
+	"sync"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// blockRows bounds what Read decodes beyond the rows that it was asked for.
+const blockRows = 1 << 14
+
+// block is a run of one variable's rows: a byte for each if it is small, or else an encoded column.Values.
+type block struct {
+	rows  engine.Span
+	small bool
+	extent
+}
+
+// Most census variables have only codes below smallCodes. The two bytes above stand for the states.
+const smallCodes = 254
+
+var smallEntries = sync.OnceValue(func() *column.Values {
+	entries := &column.Values{Type: column.Int64}
+	for code := range int64(smallCodes) {
+		entries.Ints = append(entries.Ints, code)
+	}
+	entries.AppendNull(column.Missing)
+	entries.AppendNull(column.NotApplicable)
+	return entries
+})
+
+func stateByte(state column.State) byte { return smallCodes + byte(state-column.Missing) }
+
+// gatherSmall returns the given entries of a list as indexes of smallEntries, or nil if one does not fit.
+func gatherSmall(from *column.Values, entries []uint32) []byte {
+	if from.Type != column.Int64 {
+		return nil
+	}
+	out := make([]byte, len(entries))
+	for i, entry := range entries {
+		if state := from.State(int(entry)); state != column.Valid {
+			out[i] = stateByte(state)
+		} else if code := from.Ints[entry]; uint64(code) < smallCodes {
+			out[i] = byte(code)
+		} else {
+			return nil
+		}
+	}
+	return out
+}
+
+// gather returns the given entries of a list, in that order.
+func gather(from *column.Values, entries []uint32) *column.Values {
+	out := &column.Values{Type: from.Type}
+	for _, entry := range entries {
+		out.AppendFrom(from, int(entry))
+	}
+	return out
+}
+
+// keepValues stores a variable's rows from first on; cellOf gives each row's entry.
+func (r *Records) keepValues(v *schema.Variable, first int, values *column.Values, cellOf []uint32) (err error) {
+	for entries := range slices.Chunk(cellOf, blockRows) {
+		b := block{rows: engine.Span{Lo: first, Hi: first + len(entries)}}
+		if small := gatherSmall(values, entries); small != nil {
+			b.small = true
+			b.extent, err = r.store.put(small)
+		} else {
+			b.extent, err = r.store.encode(gather(values, entries))
+		}
+		if err != nil {
+			return err
+		}
+		r.mutex.Lock()
+		c := r.columns[v.FullName()]
+		c.blocks = append(c.blocks, b)
+		r.mutex.Unlock()
+		first = b.rows.Hi
+	}
+	return nil
+}
+
+// Read implements engine.Records. Records that are neighbours here can have areas
+// between them that were not requested; those read as missing.
+func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+	if rows.Len() == 0 {
+		into.Own(v.Type)
+		return nil
+	}
+	blocks := r.columns[v.FullName()].blocks
+	blocks = blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Hi > rows.Lo }):]
+	blocks = blocks[:sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Lo >= rows.Hi })]
+	if len(blocks) == 0 || blocks[0].rows.Lo > rows.Lo || blocks[len(blocks)-1].rows.Hi < rows.Hi {
+		return fault.New(fault.Internal, "rows %d to %d of %s were not fetched", rows.Lo, rows.Hi, v.FullName())
+	}
+	if slices.ContainsFunc(blocks, func(b block) bool { return !b.small }) {
+		return r.readPlain(blocks, rows, into.Own(v.Type))
+	}
+	out := into.SetSmall(smallEntries(), rows.Len())[:0]
+	for _, b := range blocks {
+		data, err := r.store.get(b.extent)
+		if err != nil {
+			return err
+		}
+		for len(out) < b.rows.Lo-rows.Lo {
+			out = append(out, stateByte(column.Missing))
+		}
+		wanted := b.within(rows)
+		out = append(out, data[wanted.Lo:wanted.Hi]...)
+	}
+	return nil
+}
+
+// within is the part of rows that the block holds, counted from the block's start.
+func (b block) within(rows engine.Span) engine.Span {
+	return engine.Span{Lo: max(0, rows.Lo-b.rows.Lo), Hi: min(b.rows.Hi, rows.Hi) - b.rows.Lo}
+}
+
+func (r *Records) readPlain(blocks []block, rows engine.Span, out *column.Values) (err error) {
+	for _, b := range blocks {
+		var vector column.Vector
+		if b.small {
+			vector.SetSmall(smallEntries(), 0)
+			vector.Small, err = r.store.get(b.extent)
+		} else {
+			err = r.store.decode(b.extent, vector.Own(out.Type))
+		}
+		if err != nil {
+			return err
+		}
+		for out.Len() < b.rows.Lo-rows.Lo {
+			out.AppendNull(column.Missing)
+		}
+		wanted := b.within(rows)
+		for row := wanted.Lo; row < wanted.Hi; row++ {
+			out.AppendFrom(vector.Values, vector.Entry(row))
+		}
+	}
+	return nil
+}
