@@ -3,7 +3,6 @@
 python benchmarks/run.py [extract] [read] [start] [shapes] [nation] [redengine]
 """
 
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import analysis
 import extraction
+import redengine_route
 import shapes
 from measure import command, missed
 
@@ -40,7 +40,7 @@ def run(work, sections):
         "start": lambda: analysis.start_up(work),
         "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
         "nation": nation,
-        "redengine": lambda: subprocess.run([sys.executable, Path(__file__).with_name("redengine.py")], check=True),
+        "redengine": redengine_route.measure,
     }
     if not set(sections) <= set(known):
         sys.exit(__doc__)
