@@ -9,6 +9,7 @@ import (
 
 const (
 	hugePage = 2 << 20
+	slabSize = 4 * hugePage
 	// smallBuffer is the size below which the C heap serves as well as a slab.
 	smallBuffer = 64 << 10
 )
@@ -44,7 +45,7 @@ func (a *arena) allocate(size int) *memory.Buffer {
 		a.close()
 		a.slab = &slab{}
 		a.slab.users.Store(1)
-		a.free, a.slab.release = allocateSlab((max(padded, 4*hugePage) + hugePage - 1) &^ (hugePage - 1))
+		a.free, a.slab.release = allocateSlab((max(padded, slabSize) + hugePage - 1) &^ (hugePage - 1))
 	}
 	a.slab.users.Add(1)
 	bytes := a.free[:size:size]

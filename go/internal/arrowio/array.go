@@ -6,10 +6,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 	"rxdb/go/internal/table"
 )
 
@@ -18,6 +18,7 @@ type Builder struct {
 	arena  arena
 	arrays []arrow.Array
 	states []uint8
+	bounds []uint32
 }
 
 // allocate returns a buffer of n elements with undefined content.
@@ -111,7 +112,7 @@ func (b *Builder) validity(v *column.Vector) (*memory.Buffer, int) {
 	b.states = v.RowStates(b.states)
 	buffer, bitmap := allocate[uint8](b, (v.Len()+7)/8)
 	column.ValidityBitmap(bitmap, b.states)
-	return buffer, v.Len() - bitutil.CountSetBits(bitmap, 0, v.Len())
+	return buffer, v.Len() - swar.CountBits(bitmap)
 }
 
 func numbers[Out int32 | int64 | float64, In int64 | float64](b *Builder, v *column.Vector, entries []In) *memory.Buffer {
@@ -140,8 +141,12 @@ func (b *Builder) text(v *column.Vector) (offsetBuffer, textBuffer *memory.Buffe
 		copy(text, source)
 		return offsetBuffer, textBuffer
 	}
+	if len(v.Runs) > 0 && 32*len(v.Runs) < v.Len() {
+		return offsetBuffer, b.repeatedText(v, ends)
+	}
 	// First each row's entry stands where its end will.
-	bounds := append([]uint32{0}, v.Values.Ends...)
+	b.bounds = append(append(b.bounds[:0], 0), v.Values.Ends...)
+	bounds := b.bounds
 	if v.Shape == column.Indexed {
 		copy(ends, v.Index)
 	} else {
@@ -166,4 +171,26 @@ func (b *Builder) text(v *column.Vector) (offsetBuffer, textBuffer *memory.Buffe
 		ends[row] = uint32(at)
 	}
 	return offsetBuffer, textBuffer
+}
+
+// repeatedText lays out text that comes in long runs, and fills in where each row ends.
+func (b *Builder) repeatedText(v *column.Vector, ends []uint32) *memory.Buffer {
+	size, row := 0, 0
+	for _, end := range v.Runs {
+		length := len(v.Values.Text(v.Entry(row)))
+		for ; row < int(end); row++ {
+			size += length
+			ends[row] = uint32(size)
+		}
+	}
+	buffer, text := allocate[byte](b, size)
+	at := 0
+	for _, end := range v.Runs {
+		run := text[at:ends[end-1]]
+		for done := copy(run, v.Values.Text(v.Entry(int(end-1)))); done < len(run); {
+			done += copy(run[done:], run[:done])
+		}
+		at += len(run)
+	}
+	return buffer
 }

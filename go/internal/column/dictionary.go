@@ -12,7 +12,7 @@ import (
 func (v *Values) Hash(i int) uint64 {
 	switch state := v.State(i); {
 	case state != Valid:
-		return xxh3.HashStringSeed(StateNames[state], 1)
+		return nullHashes[state]
 	case v.Type == Text:
 		return xxh3.Hash(v.Text(i))
 	case v.Type == Float64:
@@ -20,6 +20,29 @@ func (v *Values) Hash(i int) uint64 {
 	}
 	return mix(uint64(v.Ints[i]))
 }
+
+// Hashes returns the Hash of every entry, in buffer's memory if it fits.
+func (v *Values) Hashes(buffer []uint64) []uint64 {
+	hashes := Resize(buffer, v.Len())
+	for i, number := range v.Ints {
+		hashes[i] = mix(uint64(number))
+	}
+	for i, number := range v.Reals {
+		hashes[i] = mix(realBits(number))
+	}
+	text, start := v.Bytes, uint32(0)
+	for i, end := range v.Ends {
+		hashes[i], start = xxh3.Hash(text[start:end]), end
+	}
+	for i, state := range v.States {
+		if state != Valid {
+			hashes[i] = nullHashes[state]
+		}
+	}
+	return hashes
+}
+
+var nullHashes = [3]uint64{Missing: xxh3.HashStringSeed(StateNames[Missing], 1), NotApplicable: xxh3.HashStringSeed(StateNames[NotApplicable], 1)}
 
 // mix is SplitMix64's step. It is one-to-one.
 func mix(x uint64) uint64 {

@@ -1,6 +1,6 @@
 package column
 
-import "encoding/binary"
+import "rxdb/go/internal/swar"
 
 // StateEntries is the dictionary of every state column: an entry's number is its State.
 var StateEntries = func() *Values {
@@ -11,11 +11,39 @@ var StateEntries = func() *Values {
 	return entries
 }()
 
+// nullEntries returns the entries of a Small vector for each kind of null, repeated in every byte.
+// A kind that has none takes the other's. It fails unless there are one or two, of different kinds.
+func (v *Vector) nullEntries() (missing, notApplicable uint64, found [3]uint64, ok bool) {
+	if v.Shape != Small {
+		return 0, 0, found, false
+	}
+	var entries [3]uint64
+	for entry, state := range v.Values.States {
+		entries[state], found[state] = uint64(entry)*swar.Ones, found[state]+1
+	}
+	for _, state := range []State{Missing, NotApplicable} {
+		if found[state] == 0 {
+			entries[state] = entries[Missing+NotApplicable-state]
+		}
+	}
+	return entries[Missing], entries[NotApplicable], found, max(found[Missing], found[NotApplicable]) == 1
+}
+
 // RowStates returns each row's State, in buffer's memory if it fits.
 func (v *Vector) RowStates(buffer []uint8) []uint8 {
 	buffer = Resize(buffer, v.Len())
 	if len(v.Values.States) == 0 {
 		clear(buffer)
+		return buffer
+	}
+	if missing, notApplicable, found, ok := v.nullEntries(); ok {
+		out, one, two := swar.Words(buffer), found[Missing], 2*found[NotApplicable]
+		for i, x := range swar.Words(v.Small)[:len(out)] {
+			out[i] = swar.Equal(x, missing)*one + swar.Equal(x, notApplicable)*two
+		}
+		for row := 8 * len(out); row < len(buffer); row++ {
+			buffer[row] = uint8(v.Values.State(v.Entry(row)))
+		}
 		return buffer
 	}
 	table := make([]uint8, v.Values.Len())
@@ -28,18 +56,13 @@ func (v *Vector) RowStates(buffer []uint8) []uint8 {
 
 // ValidityBitmap sets a bit, lowest first, for each state that is Valid. Arrow and Parquet share this form.
 func ValidityBitmap(bitmap, states []uint8) {
-	const lowBits = 0x0101010101010101
-	for len(states) >= 8 {
-		x := binary.LittleEndian.Uint64(states)
-		bitmap[0] = uint8(^(x | x>>1) & lowBits * 0x0102040810204080 >> 56)
-		bitmap, states = bitmap[1:], states[8:]
+	words := swar.Words(states)
+	whole := bitmap[:len(words)]
+	for i, x := range words {
+		whole[i] = ^swar.Bits((x | x>>1) & swar.Ones)
 	}
-	if len(states) > 0 {
-		bitmap[0] = 0
-		for i, state := range states {
-			if state == uint8(Valid) {
-				bitmap[0] |= 1 << i
-			}
-		}
+	if rest := len(states) % 8; rest > 0 {
+		x := swar.Load(states, 8*len(words))
+		bitmap[len(words)] = ^swar.Bits((x|x>>1)&swar.Ones) & (1<<rest - 1)
 	}
 }

@@ -1,5 +1,11 @@
 package column
 
+import (
+	"slices"
+
+	"rxdb/go/internal/swar"
+)
+
 // Shape says how a vector's rows find their entries.
 type Shape uint8
 
@@ -19,26 +25,29 @@ type Vector struct {
 	Values *Values // may be shared between vectors: never changed through this field
 	Small  []uint8
 	Index  []uint32
-	own    Values
+	// Runs, if not empty, cuts the rows into stretches that have one entry each, by where they end.
+	// It is a shortcut: the indexes say the same.
+	Runs []uint32
+	own  Values
 }
 
 // Own empties the vector's private list, makes it the entries of a Plain vector and returns it.
 // The list may afterwards be passed to SetSmall or SetIndexed.
 func (v *Vector) Own(t Type) *Values {
 	v.own.Reset(t)
-	v.Shape, v.Values = Plain, &v.own
+	v.Shape, v.Values, v.Runs = Plain, &v.own, v.Runs[:0]
 	return v.Values
 }
 
 // SetSmall makes the vector Small, over at most 256 entries, and returns the indexes to fill.
 func (v *Vector) SetSmall(entries *Values, rows int) []uint8 {
-	v.Shape, v.Values, v.Small = Small, entries, Resize(v.Small, rows)
+	v.Shape, v.Values, v.Small, v.Runs = Small, entries, Resize(v.Small, rows), v.Runs[:0]
 	return v.Small
 }
 
 // SetIndexed makes the vector Indexed and returns the indexes to fill.
 func (v *Vector) SetIndexed(entries *Values, rows int) []uint32 {
-	v.Shape, v.Values, v.Index = Indexed, entries, Resize(v.Index, rows)
+	v.Shape, v.Values, v.Index, v.Runs = Indexed, entries, Resize(v.Index, rows), v.Runs[:0]
 	return v.Index
 }
 
@@ -80,6 +89,18 @@ func (v *Vector) Gather(from *Vector, rows []uint32) {
 	default:
 		copy(v.SetIndexed(from.Values, len(rows)), rows)
 	}
+}
+
+// Repeat fills v with each row of from, as often as the differences of ends say, and shares from's entries.
+// link must give the same: the row of from for each row of v.
+func (v *Vector) Repeat(from *Vector, ends, link []uint32) {
+	v.Gather(from, link)
+	runs, n, last := Resize(v.Runs, len(ends)), 0, uint32(0)
+	for _, end := range ends {
+		runs[n] = end
+		n, last = n+int((last-end)>>31), end // an empty run is overwritten
+	}
+	v.Runs = runs[:n]
 }
 
 // Resize returns a slice of length n with undefined content, reusing s if it can.
@@ -134,9 +155,14 @@ func Lookup[T any](v *Vector, table, out []T) {
 	case Small:
 		var padded [256]T // spares a bounds check
 		copy(padded[:], table)
-		out = out[:len(v.Small)]
-		for row, entry := range v.Small {
-			out[row] = padded[entry]
+		words := swar.Words(v.Small)
+		for i, x := range words {
+			o, y := (*[8]T)(out[8*i:]), x>>32
+			o[0], o[1], o[2], o[3] = padded[uint8(x)], padded[uint8(x>>8)], padded[uint8(x>>16)], padded[uint32(x)>>24]
+			o[4], o[5], o[6], o[7] = padded[uint8(y)], padded[uint8(y>>8)], padded[uint8(y>>16)], padded[y>>24]
+		}
+		for row := 8 * len(words); row < len(v.Small); row++ {
+			out[row] = padded[v.Small[row]]
 		}
 	case Indexed:
 		out = out[:len(v.Index)]
@@ -155,6 +181,9 @@ func (v *Vector) RunEnd(row int) int {
 		switch entry := v.Entry(row); {
 		case entry != first && v.Values.Compare(entry, v.Values, first) != 0:
 			return row
+		case len(v.Runs) > 0:
+			run, _ := slices.BinarySearch(v.Runs, uint32(row+1))
+			row = int(v.Runs[run])
 		case v.Shape == Small:
 			row += leadingEqual(v.Small[row:])
 		case v.Shape == Indexed:

@@ -49,19 +49,35 @@ func (t *Table) AreaRows() (map[string]int, error) {
 	return t.index.rows, t.index.err
 }
 
-// RowsIn returns the file's rows that lie in areas with these codes. It reads only row groups that may hold one.
+// FindAreas is AreaRows for just these codes, which is quicker.
+func (t *Table) FindAreas(codes map[string]bool) (map[string]int, error) {
+	found := map[string]int{}
+	for _, file := range t.Files {
+		if err := file.eachRunIn(t.Entity, codes, func(code []byte, rows engine.Span) { found[string(code)] = file.Start + rows.Lo }); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// RowsIn returns the file's rows that lie in areas with these codes.
 func (f *File) RowsIn(level *schema.Entity, codes map[string]bool) (spans []engine.Span, err error) {
+	err = f.eachRunIn(level, codes, func(_ []byte, rows engine.Span) { spans = append(spans, rows) })
+	return spans, err
+}
+
+// eachRunIn reads only the row groups that may hold one of the codes.
+func (f *File) eachRunIn(level *schema.Entity, codes map[string]bool, visit func(code []byte, rows engine.Span)) error {
 	bounds, col := f.Bounds[level.Name], f.Find(table.Code, level)
 	near := slices.DeleteFunc(slices.Collect(maps.Keys(codes)), func(code string) bool { return code < bounds[0] || code > bounds[1] })
 	if len(near) == 0 {
-		return nil, nil
+		return nil
 	}
-	err = f.eachRun(col, func(footer *parquetio.File, group int) bool {
+	return f.eachRun(col, func(footer *parquetio.File, group int) bool {
 		return slices.ContainsFunc(near, func(code string) bool { return footer.MayHold(group, col, code) })
 	}, func(code []byte, rows engine.Span) {
 		if codes[string(code)] {
-			spans = append(spans, rows)
+			visit(code, rows)
 		}
 	})
-	return spans, err
 }

@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"rxdb/go/internal/extract"
+	"rxdb/go/internal/testkit"
 )
 
 // BenchmarkRun is for profiling: go test ./go/internal/extract -run - -bench Run -cpuprofile cpu.out
 func BenchmarkRun(b *testing.B) {
-	db := open(b, census(b, 4_500_000))
+	db := testkit.Open(b, testkit.Census(b, 4_500_000))
 	for b.Loop() {
 		if _, err := extract.Run(b.Context(), db, extract.Request{Output: filepath.Join(b.TempDir(), "out")}, nil); err != nil {
 			b.Fatal(err)

@@ -88,9 +88,10 @@ func (e *groupEncoder) encode(layout *table.Layout) (*encodedGroup, error) {
 			return nil, err
 		}
 	}
-	e.hasher.Weigh(keys, e.batch.Len())
+	keySum := e.hasher.Weigh(keys, e.batch.Len())
 	for i, c := range layout.Columns {
-		vector := &e.vector
+		vector, sum := &e.vector, keySum
+		var counts []int64
 		if c.Role == table.State {
 			continue // encoded with its variable
 		} else if i == keyColumn {
@@ -101,7 +102,9 @@ func (e *groupEncoder) encode(layout *table.Layout) (*encodedGroup, error) {
 		if c.Role == table.Variable || c.Role == table.Pos {
 			e.dictionary.Intern(vector, min(parquetio.MaxDictionary, vector.Len()/2+1))
 		}
-		sum, counts := e.hasher.Sum(vector)
+		if i != keyColumn {
+			sum, counts = e.hasher.Sum(vector)
+		}
 		switch group.Sums[c.Name] = sum; c.Role {
 		case table.Code:
 			group.chunks[i] = e.encoder.Runs(vector, counts)

@@ -1,8 +1,6 @@
 package parquetio
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 )
 
 // maxSmallDictionary leaves room in a byte for the two kinds of null.
@@ -22,13 +21,14 @@ const maxSmallDictionary = 254
 // Decoder reads column chunks into vectors, reusing its buffers. It serves one goroutine.
 // It reads what other Parquet writers make of the same table, too.
 type Decoder struct {
-	raw     []byte
-	pages   file.PageReader
-	input   chunkInput
-	defined []uint8 // 1 for each row that is not null; filled only if some are
-	text    deltaText
-	states  column.Vector
-	spare   column.Vector
+	raw            []byte
+	pages          file.PageReader
+	input          chunkInput
+	levels         []uint8 // 1 for each row that is not null
+	defined, valid []uint8 // bitmaps of the rows that are not null, and of those whose state is valid
+	text           deltaText
+	states         column.Vector
+	spare          []uint32
 }
 
 // chunkInput is a chunk in memory, for arrow-go's page reader.
@@ -61,7 +61,6 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 	rows, optional := f.Starts[group+1]-f.Starts[group], f.footer.Schema.Column(col).MaxDefinitionLevel() > 0
 	into.Own(t)
 	into.Small, into.Index = into.Small[:0], into.Index[:0]
-	d.defined = column.Resize(d.defined, rows)
 	row, dictionarySize := 0, 0
 	for row < rows && d.pages.Next() {
 		page := d.pages.Page()
@@ -83,15 +82,17 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 		}
 		data, valid := page.Data(), n
 		if optional {
-			if data, err = decodeLevels(d.defined[row:row+n], page); err != nil {
+			if valid, data, err = d.decodeLevels(page, row, rows); err != nil {
 				return 0, err
 			}
-			valid = bytes.Count(d.defined[row:row+n], []byte{1})
 		}
 		if valid > 0 {
 			if err := d.decodeValues(into, parquet.Encoding(page.Encoding()), data, valid, dictionarySize); err != nil {
 				return 0, err
 			}
+		}
+		if n < rows {
+			into.Runs = into.Runs[:0] // they are known page by page
 		}
 		row, nulls = row+n, nulls+n-valid
 	}
@@ -119,17 +120,6 @@ func (d *Decoder) openChunk(f *File, group, col int) (err error) {
 	return nil
 }
 
-// decodeLevels reads which rows are defined, and returns the rest of the page.
-func decodeLevels(defined []uint8, page file.Page) ([]byte, error) {
-	data, size := page.Data(), 0
-	if v2, ok := page.(*file.DataPageV2); ok {
-		size = int(v2.DefinitionLevelByteLen())
-	} else {
-		data, size = data[4:], int(binary.LittleEndian.Uint32(data))
-	}
-	return data[size:], decodeHybrid(defined, data[:size], 1, unpackBytes)
-}
-
 func (d *Decoder) decodeValues(into *column.Vector, encoding parquet.Encoding, data []byte, n, dictionarySize int) error {
 	values, first := into.Values, into.Values.Len()
 	switch text := values.Type == column.Text; {
@@ -137,7 +127,7 @@ func (d *Decoder) decodeValues(into *column.Vector, encoding parquet.Encoding, d
 		return decodeIndexes(into, data[1:], int(data[0]), n, dictionarySize)
 	case text && (encoding == parquet.Encodings.DeltaByteArray || encoding == parquet.Encodings.DeltaLengthByteArray):
 		widen(into)
-		return d.text.decode(values, extend(&into.Index, n), data, encoding == parquet.Encodings.DeltaByteArray)
+		return d.text.decode(into, n, data, encoding == parquet.Encodings.DeltaByteArray)
 	case encoding == parquet.Encodings.Plain:
 		if err := decodePlain(values, data, n); err != nil {
 			return err
@@ -164,33 +154,25 @@ func (d *Decoder) decodeValues(into *column.Vector, encoding parquet.Encoding, d
 	return nil
 }
 
-func decodeIndexes(into *column.Vector, data []byte, width, n, dictionarySize int) error {
+func decodeIndexes(into *column.Vector, data []byte, width, n, dictionarySize int) (err error) {
 	if width > 32 || dictionarySize == 0 {
 		return errPage
 	}
+	var outside bool
 	if into.Shape == column.Small && width <= 8 {
 		indexes := extend(&into.Small, n)
-		if err := decodeHybrid(indexes, data, width, unpackBytes); err != nil || dictionarySize < 1<<width && anyAtLeast(indexes, dictionarySize) {
-			return errPage
-		}
-		return nil
+		into.Runs, err = decodeHybrid(indexes, data, width, swar.Unpack, into.Runs[:0])
+		outside = dictionarySize < 1<<width && swar.AnyAtLeast(indexes, dictionarySize)
+	} else {
+		widen(into)
+		indexes := extend(&into.Index, n)
+		into.Runs, err = decodeHybrid(indexes, data, width, unpack, into.Runs[:0])
+		outside = int(slices.Max(indexes)) >= dictionarySize
 	}
-	widen(into)
-	indexes := extend(&into.Index, n)
-	if err := decodeHybrid(indexes, data, width, unpack); err != nil || int(slices.Max(indexes)) >= dictionarySize {
+	if outside {
 		return errPage
 	}
-	return nil
-}
-
-func anyAtLeast(values []uint8, limit int) bool {
-	const ones = 0x0101010101010101
-	var tops uint64
-	for ; limit <= 128 && len(values) >= 8; values = values[8:] {
-		x := binary.LittleEndian.Uint64(values)
-		tops |= x | (x + uint64(128-limit)*ones)
-	}
-	return tops&(128*ones) != 0 || len(values) > 0 && int(slices.Max(values)) >= limit
+	return err
 }
 
 // extend lengthens a slice by n and returns the new part.
@@ -202,10 +184,10 @@ func extend[T any](s *[]T, n int) []T {
 // widen makes a vector Indexed.
 func widen(v *column.Vector) {
 	if v.Shape != column.Indexed {
-		v.Index = column.Resize(v.Index, v.Len())
-		for row := range v.Index {
-			v.Index[row] = uint32(v.Entry(row))
+		index := column.Resize(v.Index, v.Len())
+		for row := range index {
+			index[row] = uint32(v.Entry(row))
 		}
-		v.Shape = column.Indexed
+		v.Shape, v.Index = column.Indexed, index
 	}
 }

@@ -3,9 +3,8 @@ package parquetio
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 )
 
 const deltaBlock, deltaMiniblock = 128, 32
@@ -22,30 +21,26 @@ func appendDelta(dst []byte, values []int64) []byte {
 	dst = binary.AppendVarint(dst, previous)
 	for values = values[1:]; len(values) > 0; {
 		n := min(len(values), deltaBlock)
-		var deltas [deltaBlock]uint32
+		block, before := values[:n], previous
 		smallest, largest := int64(math.MaxInt64), int64(math.MinInt64)
-		for i, value := range values[:n] {
-			delta := value - previous
-			deltas[i%deltaBlock], previous = uint32(delta), value
-			smallest, largest = min(smallest, delta), max(largest, delta)
+		for _, value := range block {
+			smallest, largest, previous = min(smallest, value-previous), max(largest, value-previous), value
 		}
-		values = values[n:]
-		dst = append(binary.AppendVarint(dst, smallest), 0, 0, 0, 0)
-		widths := len(dst) - 4
-		for start := 0; start < n && smallest != largest; start += deltaMiniblock {
-			mini := deltas[start : start+deltaMiniblock]
-			var narrow [deltaMiniblock]uint8
-			var all uint32
-			for i := range mini[:min(deltaMiniblock, n-start)] {
-				mini[i] -= uint32(smallest)
-				narrow[i], all = uint8(mini[i]), all|mini[i]
+		width := alignedWidth(uint32(largest - smallest))
+		dst, values = append(binary.AppendVarint(dst, smallest), byte(width), byte(width), byte(width), byte(width)), values[n:]
+		padded := (n + deltaMiniblock - 1) &^ (deltaMiniblock - 1)
+		if width > 8 {
+			var wide [deltaBlock]uint32
+			for i, value := range block {
+				wide[i], before = uint32(value-before-smallest), value
 			}
-			width := alignedWidth(all)
-			if dst[widths+start/deltaMiniblock] = byte(width); width <= 8 {
-				dst = appendPackedBytes(dst, narrow[:], width)
-			} else {
-				dst = appendWide(dst, mini, width)
+			dst = appendWide(dst, wide[:padded], width)
+		} else if width > 0 {
+			var narrow [deltaBlock]uint8
+			for i, value := range block {
+				narrow[i], before = uint8(value-before-smallest), value
 			}
+			dst = swar.Pack(dst, narrow[:padded], width)
 		}
 	}
 	return dst
@@ -80,7 +75,7 @@ func decodeDelta(out []int64, data []byte) ([]byte, error) {
 	}
 	out[0], out = value, out[1:]
 	perMiniblock := int(block / miniblocks)
-	narrow := make([]uint8, perMiniblock)
+	narrow := make([]uint8, block)
 	for len(out) > 0 {
 		smallest := in.signed()
 		if in.failed || len(in.data) < int(miniblocks) {
@@ -89,7 +84,12 @@ func decodeDelta(out []int64, data []byte) ([]byte, error) {
 		widths := in.data[:miniblocks]
 		in.data = in.data[miniblocks:]
 		for i := 0; i < len(widths) && len(out) > 0; i++ {
-			width, mini := int(widths[i]), out[:min(perMiniblock, len(out))]
+			width, size := int(widths[i]), perMiniblock
+			for ; i+1 < len(widths) && widths[i+1] == widths[i]; i++ {
+				size += perMiniblock // miniblocks of one width are one run
+			}
+			mini := out[:min(size, len(out))]
+			size = (len(mini) + perMiniblock - 1) / perMiniblock * perMiniblock
 			if width > 64 || (len(mini)*width+7)/8 > len(in.data) {
 				return nil, errPage
 			}
@@ -100,7 +100,7 @@ func decodeDelta(out []int64, data []byte) ([]byte, error) {
 					mini[j] = value
 				}
 			case width <= 8:
-				unpackBytes(narrow, in.data, width)
+				swar.Unpack(narrow[:len(mini)], in.data, width)
 				for j, delta := range narrow[:len(mini)] {
 					value += smallest + int64(delta)
 					mini[j] = value
@@ -112,80 +112,8 @@ func decodeDelta(out []int64, data []byte) ([]byte, error) {
 					mini[j] = value
 				}
 			}
-			out, in.data = out[len(mini):], in.data[min(perMiniblock*width/8, len(in.data)):]
+			out, in.data = out[len(mini):], in.data[min(size*width/8, len(in.data)):]
 		}
 	}
 	return in.data, nil
-}
-
-// deltaText reads and writes DELTA_BYTE_ARRAY: each text as the length of the
-// prefix that it shares with the one before, and the rest.
-type deltaText struct {
-	prefixes, lengths []int64
-	suffixes          []byte
-}
-
-func (d *deltaText) append(dst []byte, v *column.Vector) []byte {
-	d.prefixes, d.lengths, d.suffixes = column.Resize(d.prefixes, v.Len()), column.Resize(d.lengths, v.Len()), d.suffixes[:0]
-	var previous []byte
-	last := -1
-	for row := range d.prefixes {
-		entry := v.Entry(row)
-		if entry == last {
-			d.prefixes[row], d.lengths[row] = int64(len(previous)), 0
-			continue
-		}
-		text := v.Values.Text(entry)
-		shared := sharedPrefix(previous, text)
-		d.prefixes[row], d.lengths[row] = int64(shared), int64(len(text)-shared)
-		for _, b := range text[shared:] { // a byte or two, for which a call to copy is slow
-			d.suffixes = append(d.suffixes, b)
-		}
-		previous, last = text, entry
-	}
-	return append(appendDelta(appendDelta(dst, d.prefixes), d.lengths), d.suffixes...)
-}
-
-func sharedPrefix(a, b []byte) int {
-	n := min(len(a), len(b))
-	a, b = a[:cap(a)], b[:cap(b)] // to compare by words, even past the end
-	for i := 0; i < n; i += 8 {
-		if differ := load(a, i) ^ load(b, i); differ != 0 {
-			return min(n, i+bits.TrailingZeros64(differ)/8)
-		}
-	}
-	return n
-}
-
-// decode adds an entry for each text that differs from the one before, and fills index.
-// Without shared prefixes the page is DELTA_LENGTH_BYTE_ARRAY.
-func (d *deltaText) decode(into *column.Values, index []uint32, data []byte, sharedPrefixes bool) (err error) {
-	d.prefixes, d.lengths = column.Resize(d.prefixes, len(index)), column.Resize(d.lengths, len(index))
-	if !sharedPrefixes {
-		clear(d.prefixes)
-	} else if data, err = decodeDelta(d.prefixes, data); err != nil {
-		return err
-	}
-	if data, err = decodeDelta(d.lengths, data); err != nil {
-		return err
-	}
-	text, ends := into.Bytes, into.Ends
-	start := len(text) // of the previous entry
-	for row, prefix := range d.prefixes {
-		length, previous := d.lengths[row], text[start:]
-		if uint64(prefix) > uint64(len(previous)) || uint64(length) > uint64(len(data)) || len(text) > maxPageBytes {
-			return errPage
-		}
-		if row == 0 || length > 0 || int(prefix) < len(previous) {
-			start = len(text)
-			text = append(text, previous[:prefix]...)
-			for _, b := range data[:length] {
-				text = append(text, b)
-			}
-			data, ends = data[length:], append(ends, uint32(len(text)))
-		}
-		index[row] = uint32(len(ends) - 1)
-	}
-	into.Bytes, into.Ends = text, ends
-	return nil
 }

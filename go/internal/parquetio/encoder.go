@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 )
 
 // MaxDictionary is the most distinct values that a chunk is dictionary-encoded with.
@@ -34,6 +35,7 @@ type Encoder struct {
 	compressor
 	page    []byte
 	states  []uint8
+	valid   []uint8 // a bitmap
 	narrow  []uint8
 	wide    []uint32
 	used    []int
@@ -57,20 +59,16 @@ func (e *Encoder) Values(v *column.Vector, counts []int64, withStates bool) (val
 	nulls := v.Len() - rowsIn[column.Valid]
 	values, coded := e.dictionary(v, counts, nulls)
 	e.page = e.page[:0]
-	if coded && values.dictionarySize <= 256 {
-		e.splitNarrow(v, nulls)
-	} else if nulls > 0 {
-		e.states = v.RowStates(e.states)
-	}
 	if withStates {
-		e.appendLevels(v.Len(), nulls)
+		e.appendLevels(v, nulls)
 	}
-	if coded {
-		e.appendIndexes(v, values.dictionarySize, v.Len()-nulls)
+	if levels := len(e.page); coded {
+		e.appendIndexes(v, values.dictionarySize, nulls)
+		e.finishCodes(&values, levels)
 	} else {
 		values = e.appendPlain(v, nulls)
+		e.finish(&values)
 	}
-	e.finish(&values)
 	if withStates {
 		states = e.stateChunk(rowsIn, v.Len())
 	}
@@ -112,6 +110,10 @@ func (e *Encoder) Sequence(v *column.Vector) Chunk {
 
 func (e *Encoder) finish(chunk *Chunk) { chunk.page, chunk.pageSize = e.compress(e.page), len(e.page) }
 
+func (e *Encoder) finishCodes(chunk *Chunk, levelBytes int) {
+	chunk.page, chunk.pageSize = e.compressCodes(e.page, levelBytes), len(e.page)
+}
+
 // dictionary lists the valid values in use in ascending order, so that the
 // bytes depend on the rows alone, and numbers each entry by it.
 func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk Chunk, ok bool) {
@@ -141,88 +143,70 @@ func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk
 
 func indexWidth(dictionarySize int) int { return max(1, alignedWidth(uint32(dictionarySize-1))) }
 
-// splitNarrow gives each row its state, and each valid row its one-byte dictionary number, in one pass.
-func (e *Encoder) splitNarrow(v *column.Vector, nulls int) {
-	e.narrow, e.states = column.Resize(e.narrow, v.Len()), column.Resize(e.states, v.Len())
-	for entry := range e.numbers {
-		if state := v.Values.State(entry); state == column.Valid {
-			e.numbers[entry] |= 1 << 16
-		} else {
-			e.numbers[entry] = uint32(state) << 8
-		}
-	}
-	if v.Shape == column.Indexed {
-		split(e.narrow, e.states, v.Index, e.numbers)
-		return
-	}
-	var table [256]uint32
-	copy(table[:], e.numbers)
-	if nulls > 0 {
-		splitSmall(e.narrow, e.states, v.Small, &table)
-		return
-	}
-	narrow := e.narrow[:len(v.Small)]
-	for row, entry := range v.Small {
-		narrow[row] = uint8(table[entry])
-	}
-}
-
-// split has no branch on validity: a null's number is written, then overwritten.
-// A table element is a number, a state and whether to advance, in successive bytes.
-func split(numbers, states []uint8, entries, table []uint32) {
-	valid := uint32(0)
-	for row, entry := range entries {
-		x := table[entry]
-		numbers[valid], states[row] = uint8(x), uint8(x>>8)
-		valid += x >> 16
-	}
-}
-
-// splitSmall is split without the bounds checks.
-func splitSmall(numbers, states, entries []uint8, table *[256]uint32) {
-	valid, states := uint32(0), states[:len(entries)]
-	for row, entry := range entries {
-		x := table[entry]
-		numbers[valid], states[row] = uint8(x), uint8(x>>8)
-		valid += x >> 16
-	}
-}
-
-// appendLevels writes which rows are null, behind its length.
-func (e *Encoder) appendLevels(rows, nulls int) {
-	e.page = append(e.page, 0, 0, 0, 0)
-	switch nulls {
-	case 0:
+// appendLevels writes which rows are null, behind its length. If any is, it sets e.states and e.valid.
+func (e *Encoder) appendLevels(v *column.Vector, nulls int) {
+	rows := v.Len()
+	if e.page = append(e.page, 0, 0, 0, 0); nulls == 0 {
 		e.page = appendRepeat(e.page, 1, rows, 1)
-	case rows:
-		e.page = appendRepeat(e.page, 0, rows, 1)
-	default:
-		e.page = appendPackedHeader(e.page, rows)
-		start := len(e.page)
-		e.page = append(e.page, make([]byte, (rows+7)/8)...)
-		column.ValidityBitmap(e.page[start:], e.states)
+	} else {
+		e.states, e.valid = v.RowStates(e.states), column.Resize(e.valid, (rows+7)/8)
+		column.ValidityBitmap(e.valid, e.states)
+		e.page = append(appendPackedHeader(e.page, rows), e.valid...)
 	}
 	binary.LittleEndian.PutUint32(e.page, uint32(len(e.page)-4))
 }
 
-func (e *Encoder) appendIndexes(v *column.Vector, dictionarySize, valid int) {
-	width := indexWidth(dictionarySize)
+func (e *Encoder) appendIndexes(v *column.Vector, dictionarySize, nulls int) {
+	width, valid := indexWidth(dictionarySize), v.Len()-nulls
 	e.page = append(e.page, byte(width))
 	switch {
 	case dictionarySize == 1:
 		e.page = appendRepeat(e.page, 0, valid, width)
 	case width <= 8:
-		e.page = appendPackedBytes(appendPackedHeader(e.page, valid), e.narrow[:valid], width)
+		e.page = swar.Pack(appendPackedHeader(e.page, valid), e.narrowNumbers(v, nulls), width)
 	default:
-		e.wide = e.wide[:0]
-		for _, entry := range v.Index {
-			if v.Values.State(int(entry)) == column.Valid {
-				e.wide = append(e.wide, e.numbers[entry])
+		e.wide = column.Resize(e.wide, v.Len()+8)
+		column.Lookup(v, e.numbers, e.wide)
+		if wide, n := e.wide, 0; nulls > 0 {
+			for row, state := range e.states {
+				wide[n] = wide[row] // a null's is overwritten, which needs no branch
+				n += int(uint8(state-1) >> 7)
 			}
 		}
-		e.wide = append(e.wide, make([]uint32, -valid&7)...)
-		e.page = appendWide(appendPackedHeader(e.page, valid), e.wide, width)
+		clear(e.wide[valid:])
+		e.page = appendWide(appendPackedHeader(e.page, valid), e.wide[:(valid+7)&^7], width)
 	}
+}
+
+// narrowNumbers lists the dictionary numbers of the valid rows, which fit a byte.
+func (e *Encoder) narrowNumbers(v *column.Vector, nulls int) []uint8 {
+	e.narrow = column.Resize(e.narrow, v.Len())
+	narrow, entries := e.narrow[:v.Len()-nulls], v.Small
+	first, shifted := e.used[0], v.Shape == column.Small
+	for _, entry := range e.used {
+		shifted = shifted && int(e.numbers[entry]) == entry-first
+	}
+	if !shifted {
+		table := make([]uint8, len(e.numbers))
+		for entry, number := range e.numbers {
+			table[entry] = uint8(number)
+		}
+		column.Lookup(v, table, e.narrow)
+		entries, first = e.narrow, 0
+	}
+	if nulls > 0 {
+		swar.Compress(e.narrow, entries, e.valid)
+		entries = e.narrow
+	}
+	// Codes are mostly consecutive, and then a subtraction does the lookup's work.
+	out := swar.Words(narrow)
+	for i, x := range swar.Words(entries)[:len(out)] {
+		out[i] = x - uint64(first)*swar.Ones
+	}
+	for row := 8 * len(out); row < len(narrow); row++ {
+		narrow[row] = entries[row] - uint8(first)
+	}
+	return narrow
 }
 
 func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
@@ -263,8 +247,8 @@ func (e *Encoder) stateChunk(rowsIn [3]int, rows int) Chunk {
 	if e.page = append(e.page[:0], width); smallest == largest {
 		e.page = appendRepeat(e.page, uint32(smallest), rows, width)
 	} else {
-		e.page = appendPackedBytes(appendPackedHeader(e.page, rows), e.states, width)
+		e.page = swar.Pack(appendPackedHeader(e.page, rows), e.states, width)
 	}
-	e.finish(&chunk)
+	e.finishCodes(&chunk, 0)
 	return chunk
 }

@@ -1,11 +1,15 @@
 package parquetio
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/parquet/file"
+
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 )
 
 // ErrStates is a readable column whose nulls are not the ones that it should have.
@@ -27,30 +31,53 @@ func (d *Decoder) Read(f *File, group, col, states int, into *column.Vector) err
 		}
 	}
 	nulls, err := d.readDense(f, group, col, into)
+	rows := into.Len() + nulls
 	switch {
 	case err != nil:
 		return err
-	case nulls == 0 && states >= 0 && anyAtLeast(d.states.Small, 1), nulls > 0 && states == NoNulls:
+	case nulls == 0 && states >= 0 && swar.AnyAtLeast(d.states.Small, 1), nulls > 0 && states == NoNulls:
 		return ErrStates
 	case nulls == 0:
 		return nil
 	case states == AnyNulls:
-		flip(d.states.SetSmall(column.StateEntries, len(d.defined)), d.defined)
-	case !agree(d.states.Small, d.defined):
-		return ErrStates
+		clear(d.states.SetSmall(column.StateEntries, rows))
+	default:
+		d.valid = column.Resize(d.valid, len(d.defined))
+		if column.ValidityBitmap(d.valid, d.states.Small); !bytes.Equal(d.valid, d.defined) {
+			return ErrStates
+		}
 	}
-	if into.Shape != column.Small || into.Values.Len() > maxSmallDictionary {
-		widen(into)
-	}
-	lastValid := into.Values.Len() - 1
-	into.Values.AppendNull(column.Missing)
-	into.Values.AppendNull(column.NotApplicable)
-	if into.Shape == column.Small {
-		into.Small, d.spare.Small = spread(d.spare.Small, into.Small, d.states.Small, lastValid), into.Small
-	} else {
-		into.Index, d.spare.Index = spread(d.spare.Index, into.Index, d.states.Small, lastValid), into.Index
-	}
+	d.restoreNulls(into, rows)
 	return nil
+}
+
+// restoreNulls puts the values in their rows, and points the other rows at two new entries.
+func (d *Decoder) restoreNulls(v *column.Vector, rows int) {
+	if v.Shape != column.Small || v.Values.Len() > maxSmallDictionary {
+		widen(v)
+	}
+	missing, states := v.Values.Len(), d.states.Small
+	v.Values.AppendNull(column.Missing)
+	v.Values.AppendNull(column.NotApplicable)
+	if v.Runs = v.Runs[:0]; v.Shape == column.Small {
+		words := swar.Words(states)
+		for i, x := range words {
+			words[i] = uint64(missing)*swar.Ones + x>>1&swar.Ones
+		}
+		for row := 8 * len(words); row < rows; row++ {
+			states[row] = uint8(missing) + states[row]>>1
+		}
+		swar.Expand(states, v.Small, d.defined)
+		v.Small, d.states.Small = states, v.Small
+		return
+	}
+	out, dense, next := column.Resize(d.spare, rows), append(v.Index, 0), uint32(0)
+	for row, state := range states {
+		valid := -uint32(d.defined[row/8] >> (row % 8) & 1) // all ones or zero, to avoid a branch
+		out[row] = dense[next]&valid | (uint32(missing)+uint32(state>>1))&^valid
+		next -= valid
+	}
+	v.Index, d.spare = out, dense
 }
 
 // readStates leaves each row's State in d.states.Small.
@@ -75,35 +102,29 @@ func (d *Decoder) readStates(f *File, group, col int) error {
 	return nil
 }
 
-const lowBits = 0x0101010101010101
-
-func flip(states, defined []uint8) {
-	for ; len(defined) >= 8; states, defined = states[8:], defined[8:] {
-		binary.LittleEndian.PutUint64(states, binary.LittleEndian.Uint64(defined)^lowBits)
+// decodeLevels reads which of a page's rows are defined. It returns how many are, and the rest of the page.
+// After a chunk's last page d.defined is its bitmap.
+func (d *Decoder) decodeLevels(page file.Page, row, rows int) (valid int, rest []byte, err error) {
+	data, size, n := page.Data(), 0, int(page.NumValues())
+	if v2, ok := page.(*file.DataPageV2); ok {
+		size = int(v2.DefinitionLevelByteLen())
+	} else {
+		data, size = data[4:], int(binary.LittleEndian.Uint32(data))
 	}
-	for i := range defined {
-		states[i] = defined[i] ^ 1
+	levels, rest := data[:size], data[size:]
+	// One bit-packed run, as rxdb writes it, is the bitmap already.
+	if bitmap, ok := bytes.CutPrefix(levels, appendPackedHeader(nil, rows)); ok && n == rows && len(bitmap) == (rows+7)/8 {
+		d.defined = append(d.defined[:0], bitmap...)
+		d.defined[len(bitmap)-1] &= 0xFF >> (-rows & 7)
+		return swar.CountBits(d.defined), rest, nil
 	}
-}
-
-// agree reports whether exactly the defined rows are valid.
-func agree(states, defined []uint8) bool {
-	same := uint64(lowBits)
-	for ; len(defined) >= 8; states, defined = states[8:], defined[8:] {
-		x := binary.LittleEndian.Uint64(states)
-		same &= (x | x>>1) ^ binary.LittleEndian.Uint64(defined)
+	if n == rows && bytes.Equal(levels, appendRepeat(nil, 1, rows, 1)) {
+		return rows, rest, nil
 	}
-	return same == lowBits && slices.EqualFunc(states, defined, func(state, d uint8) bool { return (state == 0) == (d == 1) })
-}
-
-// spread puts the indexes of the valid rows in their places, and points the others at the null entries.
-func spread[T uint8 | uint32](buffer, dense []T, states []uint8, lastValid int) []T {
-	out, next := column.Resize(buffer, len(states)), 0
-	dense = append(dense, 0) // trailing nulls look at it
-	for row, state := range states {
-		valid := (int(state) - 1) >> 8 // all ones or zero, to avoid a branch
-		out[row] = T(int(dense[next])&valid | (lastValid+int(state))&^valid)
-		next -= valid
+	d.levels = column.Resize(d.levels, rows)
+	_, err = decodeHybrid(d.levels[row:row+n], levels, 1, swar.Unpack, nil)
+	if row+n == rows {
+		d.defined = swar.Pack(d.defined[:0], d.levels, 1)
 	}
-	return out
+	return bytes.Count(d.levels[row:row+n], []byte{1}), rest, err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/swar"
 )
 
 // appendPlain writes entry i in the PLAIN encoding.
@@ -45,7 +46,7 @@ func decodePlain(into *column.Values, data []byte, n int) error {
 		}
 	default:
 		for range n {
-			end := 4 + int(uint32(load(data, 0)))
+			end := 4 + int(uint32(swar.Load(data, 0)))
 			if end > len(data) {
 				return errPage
 			}

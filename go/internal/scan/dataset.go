@@ -2,9 +2,7 @@ package scan
 
 import (
 	"context"
-	"maps"
 	"math"
-	"slices"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
@@ -118,15 +116,19 @@ func (s datasetSource) selectRows(request Request) (selected []fileRows, err err
 
 // selectedCodes turns a selection into codes of the areas that e's table has columns for.
 func (s datasetSource) selectedCodes(e *schema.Entity, areas []plan.Area) (map[*schema.Entity]map[string]bool, error) {
-	selection, err := plan.Select(s.ds.Schema, areas, func(level *schema.Entity, code string) (int, string, error) {
-		rows, err := s.ds.Table(level).AreaRows()
-		if row, ok := rows[code]; ok || err != nil {
+	asked, found := map[string]bool{}, map[*schema.Entity]map[string]int{}
+	for _, area := range areas {
+		asked[area.Code] = true
+	}
+	selection, err := plan.Select(s.ds.Schema, areas, func(level *schema.Entity, code string) (_ int, _ string, err error) {
+		t := s.ds.Table(level)
+		if found[level] == nil {
+			found[level], err = t.FindAreas(asked)
+		}
+		if row, ok := found[level][code]; ok {
 			return row, "", err
 		}
-		if len(rows) == 0 {
-			return -1, "", nil
-		}
-		return -1, slices.Min(slices.Collect(maps.Keys(rows))), nil
+		return -1, t.Files[0].Bounds[level.Name][0], err
 	})
 	if err == nil {
 		err = selection.MustReach(e)

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"strconv"
-
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/schema"
@@ -48,13 +46,14 @@ func cut(tree engine.Tree, e *schema.Entity, spans []engine.Span, limit int) ([]
 
 // Batch builds columns for consecutive rows of one entity. It is reused from batch to batch.
 type Batch struct {
-	records   engine.Records
-	entity    *schema.Entity
-	rows      engine.Span
-	spans     map[*schema.Entity]engine.Span
-	linked    *schema.Entity // whose rows link points at
-	link      []uint32
-	ancestors column.Vector
+	records    engine.Records
+	entity     *schema.Entity
+	rows       engine.Span
+	spans      map[*schema.Entity]engine.Span
+	linked     *schema.Entity // whose rows link points at
+	link, ends []uint32       // each row's ancestor, and where each ancestor's rows end
+	numbers    []int64
+	ancestors  column.Vector
 }
 
 // Reset points the batch at rows of e, which are not empty.
@@ -85,8 +84,12 @@ func (b *Batch) Column(c Column, into *column.Vector) error {
 			return err
 		}
 		b.link, b.linked = owners(b.link, firsts, b.rows), c.Entity
+		b.ends = firsts[1:]
+		for i, end := range b.ends {
+			b.ends[i] = uint32(min(int(end), b.rows.Hi) - b.rows.Lo)
+		}
 	}
-	into.Gather(&b.ancestors, b.link)
+	into.Repeat(&b.ancestors, b.ends, b.link)
 	return nil
 }
 
@@ -110,6 +113,12 @@ func (b *Batch) span(ancestor *schema.Entity) (engine.Span, error) {
 // owners gives each row the number of the owner that it belongs to, from the owners' first rows.
 func owners(buffer, firsts []uint32, rows engine.Span) []uint32 {
 	link := column.Resize(buffer, rows.Len())
+	if longRuns(firsts, rows) {
+		for owner, first := range firsts[:len(firsts)-1] {
+			column.Fill(link[max(int(first)-rows.Lo, 0):min(int(firsts[owner+1]), rows.Hi)-rows.Lo], uint32(owner))
+		}
+		return link
+	}
 	// Marking the starts and summing has no branch to mispredict on households of random size.
 	clear(link)
 	for _, first := range firsts[1 : len(firsts)-1] {
@@ -122,6 +131,8 @@ func owners(buffer, firsts []uint32, rows engine.Span) []uint32 {
 	}
 	return link
 }
+
+func longRuns(firsts []uint32, rows engine.Span) bool { return rows.Len() > 32*len(firsts) }
 
 // own builds a column for rows of the entity that it describes.
 func (b *Batch) own(c Column, rows engine.Span, into *column.Vector) (err error) {
@@ -145,51 +156,38 @@ func (b *Batch) own(c Column, rows engine.Span, into *column.Vector) (err error)
 	if err != nil {
 		return err
 	}
+	numbers := &values.Ints
+	if c.Role == Key {
+		numbers = &b.numbers
+	}
+	*numbers = b.number(*numbers, firsts, rows)
 	if c.Role != Key {
-		b.link, b.linked = owners(b.link, firsts, rows), nil
-		values.Ints = column.Resize(values.Ints, rows.Len())
-		for i, owner := range b.link {
-			values.Ints[i] = int64(rows.Lo + i + 1 - int(firsts[owner]))
-		}
 		return nil
 	}
 	codes, err := engine.Codes(b.records, within, ownerRows)
 	if err != nil {
 		return err
 	}
-	var key KeyText
 	for owner := range ownerRows.Len() {
-		first, end := int(firsts[owner]), min(int(firsts[owner+1]), rows.Hi)
-		key.SetScope(codes.Text(owner))
-		for row := max(first, rows.Lo); row < end; row++ {
-			values.AppendText(key.For(int64(row - first + 1)))
-		}
+		AppendKeys(values, codes.Text(owner), b.numbers[max(int(firsts[owner])-rows.Lo, 0):min(int(firsts[owner+1]), rows.Hi)-rows.Lo])
 	}
 	return nil
 }
 
-// KeyText spells the keys of one scope. It is quickest when numbers come in order.
-type KeyText struct {
-	text   []byte
-	prefix int
-	seq    int64
-}
-
-// SetScope sets the scope's full code, which is empty for the root.
-func (k *KeyText) SetScope(code []byte) {
-	if k.text = append(k.text[:0], code...); len(code) > 0 {
-		k.text = append(k.text, ':')
+// number counts rows from 1 within their owners.
+func (b *Batch) number(buffer []int64, firsts []uint32, rows engine.Span) []int64 {
+	numbers := column.Resize(buffer, rows.Len())
+	if longRuns(firsts, rows) {
+		for owner, first := range firsts[:len(firsts)-1] {
+			for row, end := max(int(first), rows.Lo), min(int(firsts[owner+1]), rows.Hi); row < end; row++ {
+				numbers[row-rows.Lo] = int64(row + 1 - int(first))
+			}
+		}
+		return numbers
 	}
-	k.prefix, k.seq = len(k.text), 0
-}
-
-// For returns the key of a record. The result is good until the next call.
-func (k *KeyText) For(seq int64) []byte {
-	if last := len(k.text) - 1; seq == k.seq+1 && k.seq > 0 && k.text[last] != '9' {
-		k.text[last]++
-	} else {
-		k.text = strconv.AppendInt(k.text[:k.prefix], seq, 10)
+	b.link, b.linked = owners(b.link, firsts, rows), nil
+	for i, owner := range b.link {
+		numbers[i] = int64(rows.Lo + i + 1 - int(firsts[owner]))
 	}
-	k.seq = seq
-	return k.text
+	return numbers
 }

@@ -1,37 +1,14 @@
 package tabulate
 
 import (
-	"encoding/binary"
+	"slices"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/scan"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/table"
 )
 
 // maxDenseCells is the most combinations to count in an array. Beyond it, only those that occur get a number.
 const maxDenseCells = 1 << 20
-
-// tabulation is the cells found so far.
-type tabulation struct {
-	Request
-	by      []table.Column
-	weight  *table.Column
-	learned map[*schema.Variable]*schema.Variable
-	// values numbers each dimension's values, and a cell is their numbers, four bytes each.
-	values  []column.Dictionary
-	cells   column.Dictionary
-	counts  []int64
-	weights []float64
-}
-
-// counted is one batch's cells, numbered by the batch's own values.
-type counted struct {
-	values  []column.Dictionary
-	cells   []uint32 // a number for each dimension, cell after cell
-	counts  []int64
-	weights []float64
-}
 
 type scratch struct {
 	vector  column.Vector
@@ -48,10 +25,12 @@ type step struct {
 	sparse []uint64
 }
 
-func (t *tabulation) countBatch(s *scratch, batch scan.Batch) (*counted, error) {
-	found := &counted{values: make([]column.Dictionary, len(t.by))}
+func (t *tabulation) countBatch(s *scratch, batch scan.Batch) (*cells, error) {
+	found := newCells(len(t.by))
 	s.cell = column.Resize(s.cell, batch.Len())
-	clear(s.cell)
+	if len(t.by) == 0 {
+		clear(s.cell)
+	}
 	steps, cells := make([]step, len(t.by)), 1
 	for d, c := range t.by {
 		if err := batch.Column(c, true, &s.vector); err != nil {
@@ -62,7 +41,9 @@ func (t *tabulation) countBatch(s *scratch, batch scan.Batch) (*counted, error) 
 			numbers[entry] = uint32(found.values[d].Add(s.vector.Values, entry))
 		}
 		radix := found.values[d].Len()
-		if steps[d].radix, cells = uint64(radix), cells*radix; cells <= maxDenseCells {
+		if steps[d].radix, cells = uint64(radix), cells*radix; d == 0 {
+			column.Lookup(&s.vector, numbers, s.cell)
+		} else if cells <= maxDenseCells {
 			combine(s.cell, &s.vector, numbers, uint32(radix))
 		} else {
 			steps[d].sparse = combineSparse(s.cell, &s.vector, numbers, uint64(radix))
@@ -73,23 +54,35 @@ func (t *tabulation) countBatch(s *scratch, batch scan.Batch) (*counted, error) 
 	if err := t.weigh(s, batch, cells); err != nil {
 		return nil, err
 	}
-	numbers := make([]uint32, len(steps))
+	occurring := s.cell[:0]
 	for cell, n := range s.counts {
-		if n == 0 {
-			continue
+		if n > 0 {
+			occurring = append(occurring, uint32(cell))
 		}
-		for d, rest := len(steps)-1, uint64(cell); d >= 0; d-- {
-			if steps[d].sparse != nil {
-				rest = steps[d].sparse[rest]
-			}
-			numbers[d], rest = uint32(rest%steps[d].radix), rest/steps[d].radix
-		}
-		found.cells, found.counts = append(found.cells, numbers...), append(found.counts, int64(n))
-		if t.weight != nil {
+	}
+	found.counts = make([]int64, len(occurring))
+	for i, cell := range occurring {
+		if found.counts[i] = int64(s.counts[cell]); t.weight != nil {
 			found.weights = append(found.weights, s.weights[cell])
 		}
 	}
+	for d, step := range slices.Backward(steps) {
+		found.numbers[d] = step.undo(occurring)
+	}
 	return found, nil
+}
+
+// undo takes the last dimension out of cells' numbers, and returns its share.
+func (s step) undo(cells []uint32) []uint32 {
+	numbers := make([]uint32, len(cells))
+	for i, cell := range cells {
+		if s.sparse == nil {
+			numbers[i], cells[i] = cell%uint32(s.radix), cell/uint32(s.radix)
+		} else {
+			numbers[i], cells[i] = uint32(s.sparse[cell]%s.radix), uint32(s.sparse[cell]/s.radix)
+		}
+	}
+	return numbers
 }
 
 func combine(cell []uint32, v *column.Vector, numbers []uint32, radix uint32) {
@@ -164,34 +157,4 @@ func (t *tabulation) weigh(s *scratch, batch scan.Batch, cells int) error {
 		s.weights[cell] += s.perRow[row]
 	}
 	return nil
-}
-
-func (t *tabulation) merge(found *counted) error {
-	renumbered := make([][]uint32, len(t.by))
-	for d := range t.by {
-		for entry := range found.values[d].Len() {
-			renumbered[d] = append(renumbered[d], uint32(t.values[d].Add(&found.values[d].Values, entry)))
-		}
-	}
-	var key column.Values
-	for i, n := range found.counts {
-		key.Reset(column.Text)
-		for d, number := range found.cells[i*len(t.by):][:len(t.by)] {
-			key.Bytes = binary.BigEndian.AppendUint32(key.Bytes, renumbered[d][number])
-		}
-		key.EndText()
-		cell := t.cells.Add(&key, 0)
-		if cell == len(t.counts) {
-			t.counts, t.weights = append(t.counts, 0), append(t.weights, 0)
-		}
-		if t.counts[cell] += n; t.weight != nil {
-			t.weights[cell] += found.weights[i]
-		}
-	}
-	return nil
-}
-
-// value is the number of a cell's value in a dimension.
-func (t *tabulation) value(cell uint32, d int) uint32 {
-	return binary.BigEndian.Uint32(t.cells.Bytes[4*(int(cell)*len(t.by)+d):])
 }

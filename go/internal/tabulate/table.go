@@ -40,15 +40,12 @@ func (o *output) addPlain(name string, v *column.Vector) {
 	o.describe(name, table.ArrowType(v.Values.Type))
 }
 
-func (t *tabulation) table(ctx context.Context, source scan.Source) (*result.Table, error) {
-	out, cells := &output{asked: t.by}, t.sortedCells()
+func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells) (*result.Table, error) {
+	out := &output{asked: t.by}
 	defer out.Discard()
 	for d, c := range t.by {
-		v := &column.Vector{}
-		t.values[d].Type = c.Type()
-		for row, index := 0, v.SetIndexed(&t.values[d].Values, len(cells)); row < len(cells); row++ {
-			index[row] = t.value(cells[row], d)
-		}
+		found.values[d].Type = c.Type()
+		v := &column.Vector{Shape: column.Indexed, Values: &found.values[d].Values, Index: found.numbers[d]}
 		if c.Role == table.Variable {
 			t.addVariable(out, c, v)
 			continue
@@ -63,46 +60,14 @@ func (t *tabulation) table(ctx context.Context, source scan.Source) (*result.Tab
 			addLabels(out, c.Name, v, v.Values, names)
 		}
 	}
-	out.addPlain("count", &column.Vector{Shape: column.Indexed, Index: cells, Values: &column.Values{Type: column.Int64, Ints: t.counts}})
+	out.addPlain("count", &column.Vector{Values: &column.Values{Type: column.Int64, Ints: found.counts}})
 	if t.weight != nil {
-		out.addPlain("weighted_count", &column.Vector{Shape: column.Indexed, Index: cells, Values: &column.Values{Type: column.Float64, Reals: t.weights}})
+		out.addPlain("weighted_count", &column.Vector{Values: &column.Values{Type: column.Float64, Reals: found.weights}})
 	}
 	arrowSchema := arrow.NewSchema(out.fields, nil)
-	held := result.Held(arrowSchema, out.Finish(arrowSchema, len(cells)))
+	held := result.Held(arrowSchema, out.Finish(arrowSchema, len(found.counts)))
 	held.Variables = out.variables
 	return held, nil
-}
-
-// sortedCells lists the cells to show, by a counting sort on each dimension from the last.
-func (t *tabulation) sortedCells() []uint32 {
-	var cells []uint32
-	for cell, n := range t.counts {
-		if n >= t.Suppress {
-			cells = append(cells, uint32(cell))
-		}
-	}
-	sorted := make([]uint32, len(cells))
-	for d := len(t.by) - 1; d >= 0; d-- {
-		values := &t.values[d].Values
-		order, starts := make([]int, values.Len()), make([]int, values.Len())
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortFunc(order, func(a, b int) int { return values.Compare(a, values, b) })
-		for _, cell := range cells {
-			starts[t.value(cell, d)]++
-		}
-		next := 0
-		for _, value := range order {
-			starts[value], next = next, next+starts[value]
-		}
-		for _, cell := range cells {
-			start := &starts[t.value(cell, d)]
-			sorted[*start], *start = cell, *start+1
-		}
-		cells, sorted = sorted, cells
-	}
-	return cells
 }
 
 func (t *tabulation) addVariable(out *output, c table.Column, v *column.Vector) {

@@ -30,6 +30,14 @@ type Request struct {
 	Suppress int64 `json:"suppress"`
 }
 
+// tabulation is a request with its names resolved.
+type tabulation struct {
+	Request
+	by      []table.Column
+	weight  *table.Column
+	learned map[*schema.Variable]*schema.Variable
+}
+
 // Run counts, and returns a row for each combination that occurs, in order.
 func Run(ctx context.Context, source scan.Source, request Request) (*result.Table, error) {
 	e, err := scan.Entity(source, request.Entity)
@@ -61,8 +69,8 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if err != nil {
 		return nil, err
 	}
-	t.values = make([]column.Dictionary, len(t.by))
-	if err := scan.Map(ctx, records, t.countBatch, t.merge); err != nil {
+	found := newCells(len(t.by))
+	if err := scan.Map(ctx, records, t.countBatch, found.add); err != nil {
 		return nil, err
 	}
 	if records.Learn != nil {
@@ -70,7 +78,8 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 			return nil, err
 		}
 	}
-	return t.table(ctx, source)
+	found.compact(request.Suppress)
+	return t.table(ctx, source, found)
 }
 
 // dimension takes an area's bare name for its full code, even if a variable has that name too:

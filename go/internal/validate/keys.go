@@ -3,6 +3,7 @@ package validate
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
@@ -45,7 +46,7 @@ func (r *run) checkGroupKeys(s *Scratch, file *dataset.File, start int, found *s
 		return s.numbers[buffer]
 	}
 	for a := e; a.IsRecord(); a = a.Parent {
-		r.checkSpelling(file, start, a, found.areas, &s.generated[file.Find(table.Key, a)], numbers(0, table.Seq, a))
+		r.checkSpelling(s, file, start, a, found.areas)
 	}
 	seq := numbers(0, table.Seq, e)
 	parentSeq, pos := seq, seq // under an area, a record's position is its number
@@ -89,26 +90,50 @@ func stepsHold(seq, parentSeq, pos []int64, hasParent bool) bool {
 }
 
 // checkSpelling checks that each key of an entity is its scope's code and its number.
-func (r *run) checkSpelling(file *dataset.File, start int, e *schema.Entity, areas []areaRun, keys *column.Vector, seq []int64) {
+func (r *run) checkSpelling(s *Scratch, file *dataset.File, start int, e *schema.Entity, areas []areaRun) {
+	keys, expected, depth := &s.generated[file.Find(table.Key, e)], &s.keys, len(e.Scope().Path())-1
+	s.numbers[0] = s.generated[file.Find(table.Seq, e)].Ints(s.numbers[0])
+	seq := s.numbers[0]
+	if spelledRight(s, keys, seq, areas, depth) {
+		return
+	}
 	c := checkParents
 	if e == file.Layout.Entity {
 		c = checkKeys
 	}
-	var expected table.KeyText
-	row, depth := 0, len(e.Scope().Path())-1
+	row := 0
 	for _, area := range areas {
-		expected.SetScope([]byte(area.codeAt(depth)))
-		lastEntry := -1
-		for end := row + area.rows; row < end; row++ {
-			entry := keys.Entry(row)
-			if entry == lastEntry && seq[row] == seq[row-1] {
-				continue
+		expected.Reset(column.Text)
+		table.AppendKeys(expected, []byte(area.codeAt(depth)), seq[row:row+area.rows])
+		for i := range area.rows {
+			if key := keys.Values.Text(keys.Entry(row)); !bytes.Equal(key, expected.Text(i)) {
+				r.failAt(c, file.Path, "row %d has the %s key %q, but its area and number give %q", start+row+1, e.Name, key, expected.Text(i))
 			}
-			if lastEntry = entry; !bytes.Equal(keys.Values.Text(entry), expected.For(seq[row])) {
-				r.failAt(c, file.Path, "row %d has the %s key %q, but its area and number give %q", start+row+1, e.Name, keys.Values.Text(entry), expected.For(seq[row]))
-			}
+			row++
 		}
 	}
+}
+
+// spelledRight is a quick test for keys that come with one entry for each run, as those of rxdb's own files do.
+func spelledRight(s *Scratch, keys *column.Vector, seq []int64, areas []areaRun, depth int) bool {
+	if keys.Shape != column.Indexed {
+		return false
+	}
+	s.keys.Reset(column.Text)
+	s.numbers[1] = column.Resize(s.numbers[1], len(seq)+1)
+	distinct, row, wrong := s.numbers[1], 0, 0
+	for _, area := range areas {
+		first, n, index := s.keys.Len(), 0, keys.Index[row:row+area.rows]
+		last := seq[row]
+		for i, number := range seq[row : row+area.rows] {
+			change := number - last
+			n += int(uint64(change|-change) >> 63)
+			distinct[n], last, wrong = number, number, wrong|(int(index[i])-first-n)
+		}
+		table.AppendKeys(&s.keys, []byte(area.codeAt(depth)), distinct[:n+1])
+		row += area.rows
+	}
+	return wrong == 0 && bytes.Equal(s.keys.Bytes, keys.Values.Bytes) && slices.Equal(s.keys.Ends, keys.Values.Ends)
 }
 
 // checkParentRows checks that each record's parent exists, and has the same ancestors.

@@ -19,6 +19,7 @@ type Scratch struct {
 	generated []column.Vector // by column position
 	vector    column.Vector
 	numbers   [3][]int64
+	keys      column.Values
 }
 
 // scanned is what one pass found in a file, or in one of its row groups.
@@ -136,17 +137,18 @@ func (r *run) scanGroup(s *Scratch, file *dataset.File, group, start, rows int, 
 }
 
 // addBatch digests some rows. read gives a column, or nil if it must be passed over.
-func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int, read func(col int) (*column.Vector, error)) (err error) {
-	var keys *column.Vector
-	if col := layout.KeyColumn(); col >= 0 {
-		if keys, err = read(col); err != nil {
-			return err
-		}
+func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int, read func(col int) (*column.Vector, error)) error {
+	keyColumn := layout.KeyColumn()
+	if keyColumn < 0 {
+		hasher.Weigh(nil, rows)
+	} else if keys, err := read(keyColumn); err != nil {
+		return err
+	} else {
+		c.Sums[layout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
 	}
-	hasher.Weigh(keys, rows)
 	c.Rows += int64(rows)
 	for i, col := range layout.Columns {
-		if col.Role == table.State {
+		if col.Role == table.State || i == keyColumn {
 			continue
 		}
 		vector, err := read(i)

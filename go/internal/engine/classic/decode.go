@@ -9,6 +9,7 @@ import (
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/schema"
+	"rxdb/go/internal/swar"
 )
 
 // maxIndexedBits is the widest packing for which listing every possible value pays.
@@ -64,7 +65,7 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows engine.Span, into *
 	switch {
 	case c.bits <= 8:
 		codes := into.SetSmall(c.allCodes(v), (skip+rows.Len()+7)&^7)
-		unpackBytes(codes, stream, c.bits)
+		swar.UnpackTopFirst(codes, stream, c.bits)
 		into.Small = codes[:copy(codes, codes[skip:skip+rows.Len()])]
 	case c.bits <= maxIndexedBits:
 		unpack(into.SetIndexed(c.allCodes(v), rows.Len()), stream, c.bits, skip)

@@ -20,6 +20,7 @@ type dataFile struct {
 	engine.File          // zero if it was not found
 	declared    string   // the path on the dictionary author's machine
 	problem     string   // why it cannot be read
+	whole       []uint32 // of a short pointer file
 	strides     []uint32 // of a pointer file: one entry in every engine.Stride
 }
 

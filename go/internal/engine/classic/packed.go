@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/swar"
 )
 
 // packedPadding lets the unpackers load eight bytes at any value of a last, partial block.
@@ -21,23 +22,9 @@ func (c *storedColumn) readPacked(buffer []byte, rows engine.Span) (raw []byte, 
 
 // swapWords turns PCK's little-endian words into BIN's plain bit stream.
 func swapWords(raw []byte) {
-	for ; len(raw) >= 8; raw = raw[8:] {
-		binary.BigEndian.PutUint64(raw, bits.RotateLeft64(binary.LittleEndian.Uint64(raw), 32))
-	}
-}
-
-// unpackBytes spreads values of up to 8 bits, eight at a time. len(out) is a multiple of 8.
-func unpackBytes(out, stream []byte, width int) {
-	w := uint(width)
-	mask4 := uint64(1)<<(4*w) - 1
-	mask2 := (uint64(1)<<(2*w) - 1) * 0x00000001_00000001
-	mask1 := (uint64(1)<<w - 1) * 0x0001_0001_0001_0001
-	for at := 0; len(out) >= 8; out, at = out[8:], at+width {
-		x := binary.BigEndian.Uint64(stream[at:]) >> ((64 - 8*w) & 63)
-		x = x&mask4 | x>>(4*w&63)<<32
-		x = x&mask2 | x>>(2*w&63)&mask2<<16
-		x = x&mask1 | x>>(w&63)&mask1<<8
-		binary.BigEndian.PutUint64(out, x)
+	words := swar.Words(raw)
+	for i, x := range words {
+		words[i] = bits.ReverseBytes64(bits.RotateLeft64(x, 32))
 	}
 }
 

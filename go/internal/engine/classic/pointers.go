@@ -21,6 +21,9 @@ func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint
 	if problem := db.entityProblem(e); problem != "" {
 		return nil, fault.New(fault.DatabaseOpen, "%s cannot be read: %s", e.Name, problem)
 	}
+	if file.whole != nil {
+		return file.whole[parents.Lo : parents.Hi+1], nil
+	}
 	if parents.Len() == 0 && parents.Lo%engine.Stride == 0 {
 		return file.strides[parents.Lo/engine.Stride:][:1], nil
 	}
@@ -80,13 +83,13 @@ func (db *database) countRows(ctx context.Context) error {
 	return err
 }
 
-// scanPointers returns the last entry, or what is wrong with the file. It notes the strides on its way.
+// scanPointers returns the last entry, or what is wrong with the file. It keeps the strides, or all of a short file.
 func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 	if file.Size > 4*(maxRows+1) {
 		return 0, fmt.Sprintf("pointer file %s is beyond the limit of %d rows", file.Name, maxRows)
 	}
 	offsets := []uint32{0}
-	for _, window := range (engine.Span{Hi: int(file.Size / 4)}).Split(1 << 16) {
+	for _, window := range (engine.Span{Hi: int(file.Size / 4)}).Split(1 << 17) {
 		window.Lo = max(0, window.Lo-1) // overlap, to see a fall between windows
 		var err error
 		if offsets, err = readPointers(file, window, offsets); err != nil {
@@ -104,6 +107,9 @@ func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 		if ctx.Err() != nil {
 			break
 		}
+	}
+	if 4*int64(len(offsets)) == file.Size {
+		file.whole = offsets
 	}
 	rows := int64(offsets[len(offsets)-1])
 	if rows > maxRows {
