@@ -35,50 +35,53 @@ def duckdb_archives() -> Path:
     return Path(go("list", "-m", "-f", "{{.Dir}}", module))
 
 
-def version_script(path: Path, symbols: list[str]) -> str:
-    """Return the linker option that exports only these symbols."""
-    path.write_text("{ global: " + " ".join(f"{symbol};" for symbol in symbols) + " local: *; };")
+def version_script(path: Path, symbols: str) -> str:
+    """Return the linker option that exports only the symbols of this pattern."""
+    path.write_text(f"{{ global: {symbols}; local: *; }};")
     return f"-Wl,--version-script={path}"
 
 
-def link_duckdb(target: Path, work: Path) -> Path:
-    """Link DuckDB as a private library of its own.
+def option_file(path: Path, options: list[str]) -> str:
+    path.write_text("\n".join(options))
+    return f"-Wl,@{path}"
+
+
+def link_duckdb(target: Path, work: Path) -> list[str]:
+    """Link DuckDB as a private library of its own, and return the options that link against it.
 
     Inside the Go library, its thread-local data would overflow glibc's static reserve and dlopen would fail.
+    It exports its functions under other names, so that no other DuckDB in the process can answer for them.
     """
     archives = duckdb_archives()
-    library = target / f"librxdb-duckdb-{archives.name.rpartition('@')[2]}.so"
-    if library.exists():
-        return library
     header = (archives / "duckdb.h").read_text(encoding="utf-8")
     functions = sorted(set(re.findall(r"DUCKDB_C_API[^;(]*?\b(duckdb_\w+)\s*\(", header)))
-    command = [*go("env", "CC").split(), "-shared", "-s", "-o", str(work / library.name)]
-    command += [f"-Wl,-soname,{library.name}", "-Wl,--gc-sections", version_script(work / "duckdb.map", functions)]
-    command += [f"-Wl,-u,{function}" for function in functions]
-    command += ["-Wl,--start-group", *sorted(map(str, archives.glob("*.a"))), "-Wl,--end-group"]
-    subprocess.run([*command, "-lstdc++", "-lm", "-ldl", "-lpthread"], check=True)
-    for earlier in target.glob("librxdb-duckdb-*.so"):
-        if earlier != library:
-            earlier.unlink()
-    os.replace(work / library.name, library)
-    return library
+    library = target / f"librxdb-sql-{archives.name.rpartition('@')[2]}.so"
+    if not library.exists():
+        command = [*go("env", "CC").split(), "-shared", "-s", "-o", str(work / library.name), "-Wl,--gc-sections"]
+        command += [f"-Wl,-soname,{library.name}", version_script(work / "duckdb.map", "__wrap_duckdb_*")]
+        command += [option_file(work / "aliases", [f"-u {name} --defsym=__wrap_{name}={name}" for name in functions])]
+        command += ["-Wl,--start-group", *sorted(map(str, archives.glob("*.a"))), "-Wl,--end-group"]
+        subprocess.run([*command, "-lstdc++", "-lm", "-ldl", "-lpthread"], check=True)
+        os.replace(work / library.name, library)
+    for earlier in set(target.glob("librxdb-*.so")) - {library}:
+        earlier.unlink()
+    (work / "libduckdb.so").symlink_to(library)
+    return [f"-L{work}", "-Wl,-rpath,$ORIGIN", option_file(work / "wraps", [f"--wrap={name}" for name in functions])]
 
 
 def link_core(target: Path, work: Path) -> None:
     system = go("env", "GOOS")
     name = LIBRARY_NAMES[system]
     options = ["-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", str(work / name)]
+    linker = []
     if system == "linux":
-        (work / "libduckdb.so").symlink_to(link_duckdb(target, work))
-        linker = [f"-L{work}", "-Wl,-rpath,$ORIGIN", version_script(work / "rxdb.map", ["rxdb_*"])]
-        flags = " ".join(f'"{flag}"' for flag in linker)
-        options += ["-tags=duckdb_use_lib", f"-ldflags=-s -w -extldflags '{flags}'"]
+        options += ["-tags=duckdb_use_lib"]
+        linker = [*link_duckdb(target, work), version_script(work / "rxdb.map", "rxdb_*")]
     elif system == "windows":
         # Static, so that the DLL needs nothing of MinGW's beside it. DuckDB's archives use its threads.
-        options += ["-ldflags=-s -w -extldflags '-static -pthread'"]
-    else:
-        options += ["-ldflags=-s -w"]
-    go("build", *options, "./go/capi")
+        linker = ["-static", "-pthread"]
+    quoted = " ".join(f'"{option}"' for option in linker)
+    go("build", *options, f"-ldflags=-s -w -extldflags '{quoted}'", "./go/capi")
     # A rename leaves running processes, and a second build, their own copy.
     os.replace(work / name, target / name)
 

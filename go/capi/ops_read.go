@@ -5,6 +5,7 @@ import (
 	"rxdb/go/internal/lookup"
 	"rxdb/go/internal/read"
 	"rxdb/go/internal/scan"
+	"rxdb/go/internal/schema"
 	"rxdb/go/internal/tabulate"
 )
 
@@ -21,7 +22,13 @@ func (c *call) records(handle uint64) (scan.Source, error) {
 }
 
 func init() {
-	on("schema", (*call).records, func(_ *call, source scan.Source, _ sourceRequest) (any, error) {
+	on("schema", (*call).records, func(c *call, source scan.Source, request struct {
+		sourceRequest
+		Known uint64
+	}) (any, error) {
+		if known, _ := use[*schema.Schema](c, request.Known); known == source.Schema() {
+			return nil, nil
+		}
 		return keepSchema(source.Schema(), source.Schema()), nil
 	})
 	on("read", (*call).records, func(c *call, source scan.Source, request struct {

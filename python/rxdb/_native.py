@@ -25,8 +25,8 @@ def _load() -> tuple[Any, Any]:
     try:
         from rxdb._lib.bindings import ffi
 
-        # DEEPBIND keeps us on our own DuckDB when another has been loaded globally.
-        return ffi, ffi.dlopen(library_path(), getattr(os, "RTLD_DEEPBIND", 0))
+        # Not RTLD_DEEPBIND: it corrupts the heap where another allocator is preloaded, as in hosted notebooks.
+        return ffi, ffi.dlopen(library_path())
     except (ImportError, OSError) as error:
         raise errors.IncompatibleRuntimeError(
             f"the rxdb library does not load: {error}. Reinstall rxdb or, in a checkout, run `make build`"
@@ -90,8 +90,11 @@ def _run(operation: str, on_progress: Callable[[dict[str, Any]], None] | None, r
                 on_progress(reply["progress"])
     except BaseException:
         lib.rxdb_cancel(number)
-        while "progress" in wait():
+        while "progress" in (reply := wait()):
             pass
+        # The call may have finished all the same, and may hold a lock.
+        if isinstance(result := reply.get("result"), dict) and "handle" in result:
+            lib.rxdb_release(result["handle"])
         raise
     if "error" in reply:
         raise errors.named(reply["error"]["type"], reply["error"]["message"])

@@ -40,8 +40,8 @@ class _Column:
             states = data.column(layout["states"])
             self.series = self._for_stata(states) if format == "dta" else self._for_spss(states)
         else:
-            # SPSS has only doubles, and pyreadstat wants labels' codes of the column's own type.
-            as_double = format == "sav" and not self.is_text
+            # SPSS and SAS have only doubles, and pyreadstat wants labels' codes of the column's own type.
+            as_double = format != "dta" and not self.is_text
             self.series = self._series(self.values.cast(self.pa.float64()) if as_double else self.values)
 
     def _storable(self, values: Any) -> Any:
@@ -60,6 +60,9 @@ class _Column:
 
     def _series(self, values: Any) -> Any:
         pd = optional("pandas", "this export")
+        if self.is_text:
+            # pyreadstat goes cell by cell, which is several times slower through pandas' own string type.
+            return pd.Series(values.to_numpy(), dtype=object)
         return values.to_pandas(types_mapper={self.pa.int32(): pd.Int32Dtype()}.get)
 
     def _rows_in(self, states: Any, state: str) -> Any:

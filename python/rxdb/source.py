@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 from rxdb import _native
@@ -24,11 +23,15 @@ class Source:
     """A source of records."""
 
     _handle: _native.Handle
+    _schema: Schema | None = None
 
-    @cached_property
+    @property
     def schema(self) -> Schema:
         """The codebook."""
-        return Schema(_native.call("schema", source=self._handle))
+        changed = _native.call("schema", source=self._handle, known=self._schema and self._schema._handle)
+        if changed or self._schema is None:
+            self._schema = Schema(changed)
+        return self._schema
 
     def read(
         self,

@@ -48,7 +48,17 @@ def test_every_error_is_listed_with_its_status():
 
 def test_the_notebook_runs(tmp_path):
     notebook = nbformat.read(ROOT / "examples/overcrowding.ipynb", as_version=4)
+    unfinished_work = """
+        import time
+        bar = rxdb._progress.reporting(None)
+        report = bar.__enter__()
+        for done in 0, 1:
+            report({"stage": "extracting", "done": done, "total": 4})
+            time.sleep(0.45)
+    """
+    notebook.cells.append(nbformat.v4.new_code_cell(unfinished_work))
     nbclient.execute(notebook, cwd=tmp_path, timeout=120)
+    assert re.search(r'<progress value="1" max="4">.*25%.* left', notebook.cells[-1].outputs[0].data["text/html"])
     shown = {kind for cell in notebook.cells for output in cell.get("outputs", ()) for kind in output.get("data", ())}
     assert {"text/html", "image/png"} <= shown
     assert len((tmp_path / "crowding.csv").read_text().splitlines()) == 1 + 8

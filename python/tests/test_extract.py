@@ -140,11 +140,12 @@ def test_a_folder_of_other_files_is_left_alone(town_database, tmp_path):
 
 def test_an_open_database_follows_its_files(town_path):
     database = rxdb.open(town_path)
-    assert len(database.read("FINCA")) == 2
+    assert database.schema.entity("FINCA").rows == 2
     changed = town.tree()
     changed.children[1] = Entity("FINCA", [3], [Variable("HA", [1.0, 2.0, 3.0], "DBL")])
     classic.write(town_path.parent, changed)
     assert database.read("FINCA", ["HA"]).to_pylist() == [{"HA": 1}, {"HA": 2}, {"HA": 3}]
+    assert database.schema.entity("FINCA").rows == 3
 
 
 def test_progress_reaches_a_callback(tmp_path):

@@ -139,6 +139,7 @@ def test_sql_has_a_view_per_entity(town_dataset):
     )
     assert table.to_pylist() == [{"ROOMS": 2, "years": 85}, {"ROOMS": 4, "years": 67}, {"ROOMS": None, "years": None}]
     assert (len(table), polars.DataFrame(table).height, len(table.head(2))) == (3, 3, 2)
+    assert town_dataset.sql("SELECT 1 AS n, 2 AS n").to_pylist() == [{"n": 1, "n_1": 2}]
     with pytest.raises(rxdb.UsageError, match="NOPE"):
         town_dataset.sql("SELECT NOPE FROM PERSONA")
 

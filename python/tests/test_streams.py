@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from ctypes.util import find_library
 from pathlib import Path
 
 import polars
@@ -141,6 +142,25 @@ def test_a_forked_child_is_told_to_spawn_and_can_drop_what_it_inherited(census):
         print(os.wait()[1], reader.read_all().num_rows)
     """
     assert run(script, census) == ["True", "True", "3000", "0", "3000"]
+
+
+@posix_only
+def test_pythons_duckdb_loaded_globally_does_not_answer_for_ours():
+    script = """
+        import os, sys
+        if sys.argv[1:]:
+            sys.setdlopenflags(os.RTLD_GLOBAL | os.RTLD_NOW)
+            import duckdb
+        import rxdb
+        print(rxdb.info()["duckdb_version"])
+    """
+    assert run(script, "global") == run(script)
+
+
+@pytest.mark.skipif(not find_library("tcmalloc_minimal"), reason="needs tcmalloc")
+def test_a_preloaded_allocator_is_no_trouble(town_dataset, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", find_library("tcmalloc_minimal"))
+    assert run("import sys, rxdb; print(rxdb.validate(sys.argv[1], 'full').ok)", town_dataset) == ["True"]
 
 
 def test_the_main_job_needs_no_other_package_and_names_a_missing_one(census, tmp_path):

@@ -12,7 +12,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/result"
 )
 
@@ -40,10 +39,8 @@ func CSV(ctx context.Context, table *result.Table, options CSVOptions, progress 
 		return 0, fault.New(fault.Output, "cannot write the export: %w", err)
 	}
 	defer func() { err = errors.Join(err, fault.Wrap(fault.Output, file.Close(), "cannot write the export")) }()
-	write := func(_ int, text []byte) error {
-		_, err := file.Write(text)
-		return fault.Wrap(fault.Output, err, "cannot write the export")
-	}
+	out := &orderedFile{file: file}
+	defer out.abandon()
 
 	header := []byte(ByteOrderMark)
 	for i, field := range table.Schema.Fields() {
@@ -52,28 +49,28 @@ func CSV(ctx context.Context, table *result.Table, options CSVOptions, progress 
 		}
 		header = AppendText(header, field.Name)
 	}
-	if err := write(0, append(header, '\n')); err != nil {
+	if err := out.add(func([]byte) []byte { return append(header, '\n') }); err != nil {
 		return 0, err
 	}
-	var buffers [][]byte
 	for batch, err := range table.Batches(ctx) {
 		if err != nil {
 			return 0, err
 		}
 		n, cells := int(batch.NumRows()), cellWriters(batch)
-		pieces := (n + rowsPerPiece - 1) / rowsPerPiece
-		buffers = append(buffers, make([][]byte, max(0, pieces-len(buffers)))...)
-		format := func(_ context.Context, i int) ([]byte, error) {
-			buffers[i] = appendRows(buffers[i][:0], cells, options.Delimiter, i*rowsPerPiece, min(n, (i+1)*rowsPerPiece))
-			return buffers[i], nil
-		}
-		if err := parallel.Ordered(ctx, parallel.Cores(), pieces, format, write); err != nil {
-			return 0, err
+		for from := 0; from < n; from += rowsPerPiece {
+			batch.Retain()
+			err := out.add(func(buffer []byte) []byte {
+				defer batch.Release()
+				return appendRows(buffer, cells, options.Delimiter, from, min(n, from+rowsPerPiece))
+			})
+			if err != nil {
+				return 0, err
+			}
 		}
 		rows += batch.NumRows()
 		progress(rows)
 	}
-	return rows, nil
+	return rows, out.writeUntil(0)
 }
 
 func cellWriters(batch arrow.RecordBatch) []cellWriter {

@@ -11,6 +11,7 @@ void *duckdb_data_chunk_to_arrow(void *options, void *chunk, void *out);
 import "C"
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -23,10 +24,17 @@ import (
 func arrowSchema(options duckdb.ArrowOptions, statement duckdb.PreparedStatement) (*arrow.Schema, error) {
 	count := duckdb.PreparedStatementColumnCount(statement)
 	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	taken := map[string]bool{}
 	for i := range count {
+		// A join can repeat a name, and a row keyed by names would then lose a value.
+		name := duckdb.PreparedStatementColumnName(statement, i)
+		for n, stem := 1, name; taken[name]; n++ {
+			name = fmt.Sprintf("%s_%d", stem, n)
+		}
+		taken[name] = true
 		logical := duckdb.PreparedStatementColumnLogicalType(statement, i)
 		defer duckdb.DestroyLogicalType(&logical)
-		types[i], names[i] = logical.Ptr, C.CString(duckdb.PreparedStatementColumnName(statement, i))
+		types[i], names[i] = logical.Ptr, C.CString(name)
 		defer C.free(unsafe.Pointer(names[i]))
 	}
 	out := C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowSchema{})))

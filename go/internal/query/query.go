@@ -84,7 +84,7 @@ func (db *DB) createViews(ctx context.Context, views map[string][]string) error 
 			return fault.New(fault.OutputCorruption, "DuckDB cannot read the files of %s: %v", name, err)
 		}
 	}
-	return s.execute("SET lock_configuration = true")
+	return nil
 }
 
 // Close frees the database. Every reader must have been released.
