@@ -21,7 +21,7 @@ import (
 )
 
 // heapTarget makes the collector work harder before a huge area doubles the heap.
-const heapTarget = 320 << 20
+const heapTarget = 192 << 20
 
 // Serve is the life of a worker process. It ends the process and never returns.
 func Serve() {
