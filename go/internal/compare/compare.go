@@ -8,18 +8,28 @@ import (
 	"strings"
 
 	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/digest"
+	"rxdb/go/internal/fault"
 	"rxdb/go/internal/query"
 )
 
 // Datasets lists the differences in logical rows, one to a line. Labels and file boundaries play no part.
-// The datasets' files must have been checked against their manifests, whose fingerprints it trusts.
+// The datasets' files must have been checked against their manifests, whose digests it trusts.
 func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, error) {
 	lines := []string{}
 	if left.Manifest.Fingerprint == right.Manifest.Fingerprint {
 		return lines, nil
 	}
 	views := map[string][]string{}
+	var digests [2]map[string]digest.Table
 	for side, d := range []*dataset.Dataset{left, right} {
+		checkpoints := make([]*dataset.Checkpoint, len(d.Manifest.Parts))
+		for i, part := range d.Manifest.Parts {
+			if _, err := dataset.ReadDocument(d.Dir, dataset.CheckpointPath(part.Name), &checkpoints[i]); err != nil {
+				return nil, fault.Wrap(fault.OutputCorruption, err, "the dataset in %s is damaged", d.Dir)
+			}
+		}
+		digests[side] = dataset.Digests(checkpoints)
 		for name, files := range d.Views() {
 			views[view(side, name)] = files
 		}
@@ -32,7 +42,8 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 
 	shared, lines := overlap("tables", tableNames(left), tableNames(right))
 	for _, name := range shared {
-		found, err := compareTables(ctx, db, [2]*dataset.Table{left.Table(left.Schema.Named(name)), right.Table(right.Schema.Named(name))})
+		tables := [2]*dataset.Table{left.Table(left.Schema.Named(name)), right.Table(right.Schema.Named(name))}
+		found, err := compareTables(ctx, db, tables, digests[0][name].Differences(digests[1][name]))
 		if err != nil {
 			return nil, err
 		}

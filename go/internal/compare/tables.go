@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rxdb/go/internal/dataset"
@@ -42,9 +43,13 @@ func shown(side int, t *dataset.Table, name string) string {
 }
 
 // compareTables joins the two tables by key, and counts each kind of difference by area in one pass.
-func compareTables(ctx context.Context, db *query.DB, tables [2]*dataset.Table) ([]string, error) {
+// Only the suspects, whose digests differ, are read.
+func compareTables(ctx context.Context, db *query.DB, tables [2]*dataset.Table, suspects []string) ([]string, error) {
 	entity := tables[0].Entity
 	shared, lines := overlap("columns of "+entity.Name, columnNames(tables[0]), columnNames(tables[1]))
+	if shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(suspects, name) }); len(shared) == 0 {
+		return lines, nil
+	}
 	keys, areas := [2]string{"''", "''"}, [2]string{"''", "''"} // the root has one row and no key
 	for side, t := range tables {
 		if i := t.KeyColumn(); i >= 0 {

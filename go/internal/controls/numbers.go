@@ -18,6 +18,9 @@ var (
 
 // digits returns the digits of a whole number as a spreadsheet shows it.
 func digits(text string) (string, bool) {
+	if text != "" && strings.Trim(text, "0123456789") == "" {
+		return text, true
+	}
 	text = forcedText.ReplaceAllString(text, "$1")
 	for _, form := range []*regexp.Regexp{groupedNumber, plainNumber} {
 		if match := form.FindStringSubmatch(text); match != nil {

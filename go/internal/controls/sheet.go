@@ -61,15 +61,17 @@ func copyAsUTF8(path string) (string, error) {
 	return out.Name(), fault.Wrap(fault.Output, errors.Join(err, out.Close()), "cannot copy %s", path)
 }
 
-// readSheet splits a file at one delimiter. DuckDB's sniffer is off, because titles and footnotes mislead it.
-func readSheet(ctx context.Context, db *query.DB, path, delimiter string) (*sheet, error) {
-	columns := make([]string, maxColumns)
+// readSheet splits the first rows and columns of a file at one delimiter.
+// DuckDB's sniffer is off, because titles and footnotes mislead it.
+func readSheet(ctx context.Context, db *query.DB, path, delimiter string, height, width int) (*sheet, error) {
+	columns := make([]string, width)
 	for i := range columns {
 		columns[i] = fmt.Sprintf("c%d: 'VARCHAR'", i)
 	}
 	rows, err := db.Rows(ctx, fmt.Sprintf(`FROM read_csv(%s, delim = %s, quote = '"', escape = '"', columns = {%s},
-		header = false, auto_detect = false, null_padding = true, strict_mode = false, parallel = false, hive_partitioning = false)`,
-		query.Path(path), query.Text(delimiter), strings.Join(columns, ", ")))
+		header = false, auto_detect = false, null_padding = true, strict_mode = false, parallel = false, hive_partitioning = false)
+		LIMIT %d`,
+		query.Path(path), query.Text(delimiter), strings.Join(columns, ", "), height))
 	s := &sheet{delimiter: delimiter}
 	for _, values := range rows {
 		var row []string

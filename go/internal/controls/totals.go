@@ -12,7 +12,7 @@ import (
 )
 
 // headerDepth is how many rows of titles may come before the header.
-const headerDepth = 50
+const headerDepth = 100
 
 // totals is the published side of the comparison.
 type totals struct {
@@ -50,20 +50,28 @@ func readTotals(ctx context.Context, c *census, request Request) (*totals, error
 		return nil, err
 	}
 	for _, delimiter := range delimiters {
-		s, err := readSheet(ctx, c.db, path, delimiter)
+		s, err := readSheet(ctx, c.db, path, delimiter, headerDepth, maxColumns)
 		if err != nil && fault.KindOf(err) != fault.Usage {
 			return nil, err
 		}
-		if t := findHeader(s, v); t != nil {
-			if len(t.rows) == 0 {
-				return nil, fault.New(fault.Usage, "there are no rows under the header %q", t.header)
-			}
-			codes, err := t.findCodes(ctx, c, v.areas)
-			if err != nil {
-				return nil, err
-			}
-			return t.totals(codes)
+		top := findHeader(s, v)
+		if top == nil {
+			continue
 		}
+		// One column more than the header shows a number that the delimiter has split.
+		if s, err = readSheet(ctx, c.db, path, delimiter, maxSheetBytes, len(top.header)+1); err != nil {
+			return nil, err
+		}
+		s.rows = s.rows[slices.IndexFunc(s.rows, func(row []string) bool { return slices.Equal(row, top.header) })+1:]
+		if len(s.rows) == 0 {
+			return nil, fault.New(fault.Usage, "there are no rows under the header %q", top.header)
+		}
+		t := &publishedTable{*s, top.header, top.headings}
+		codes, err := t.findCodes(ctx, c, v.areas)
+		if err != nil {
+			return nil, err
+		}
+		return t.totals(codes)
 	}
 	last := v.records[len(v.records)-1]
 	return nil, fault.New(fault.Usage, "no row is a header with a column of area codes (%s) and a column of counts (%s); rename the headings, or %s",
@@ -72,12 +80,12 @@ func readTotals(ctx context.Context, c *census, request Request) (*totals, error
 
 // findHeader takes the last row that could be a header before the counts start, since a title can look like one.
 func findHeader(s *sheet, v *vocabulary) (t *publishedTable) {
-	for i, row := range s.rows[:min(len(s.rows), headerDepth)] {
+	for _, row := range s.rows {
 		if t != nil && t.hasCount(row) {
 			break
 		}
 		if headings, ok := v.read(row); ok {
-			t = &publishedTable{sheet{s.delimiter, s.rows[i+1:]}, row, headings}
+			t = &publishedTable{header: row, headings: headings}
 		}
 	}
 	return t

@@ -252,7 +252,10 @@ func ReadDocument(dir, name string, into any) (string, error) {
 }
 
 // Fingerprint adds up the parts of a dataset.
-func Fingerprint(checkpoints []*Checkpoint) string {
+func Fingerprint(checkpoints []*Checkpoint) string { return digest.Fingerprint(Digests(checkpoints)) }
+
+// Digests adds up each table's files.
+func Digests(checkpoints []*Checkpoint) map[string]digest.Table {
 	tables := map[string]digest.Table{}
 	for _, checkpoint := range checkpoints {
 		for _, file := range checkpoint.Files {
@@ -261,7 +264,7 @@ func Fingerprint(checkpoints []*Checkpoint) string {
 			tables[file.Entity] = sum
 		}
 	}
-	return digest.Fingerprint(tables)
+	return tables
 }
 
 // Describe shows the partition's codes in a message.

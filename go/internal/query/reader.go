@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/result"
 )
 
@@ -21,6 +22,7 @@ type reader struct {
 
 	started, ended bool
 	result         duckdb.Result
+	converting     []func() (arrow.RecordBatch, error)
 	current        arrow.RecordBatch
 	err            error
 }
@@ -53,33 +55,43 @@ func (db *DB) Rows(ctx context.Context, sql string) ([][]any, error) {
 
 func (r *reader) Next() bool {
 	r.dropCurrent()
-	if !r.ended {
-		r.current, r.err = r.fetch()
-		r.ended = r.current == nil
+	// Making Arrow of a chunk costs DuckDB as much as reading it, so several are converted at once.
+	for !r.ended && len(r.converting) <= parallel.Cores() {
+		chunk, err := r.fetch()
+		if r.ended = chunk.Ptr == nil; r.ended {
+			r.converting = append(r.converting, func() (arrow.RecordBatch, error) { return nil, err })
+			break
+		}
+		r.converting = append(r.converting, parallel.Start(func() (arrow.RecordBatch, error) {
+			defer duckdb.DestroyDataChunk(&chunk)
+			return arrowBatch(r.options, r.schema, chunk)
+		}))
 	}
-	return !r.ended
+	if r.err == nil && len(r.converting) > 0 {
+		r.current, r.err = r.converting[0]()
+		r.converting = r.converting[1:]
+	}
+	return r.current != nil
 }
 
-func (r *reader) fetch() (arrow.RecordBatch, error) {
+// fetch returns no chunk at the end of the result, or with an error.
+func (r *reader) fetch() (chunk duckdb.DataChunk, _ error) {
 	if err := r.ctx.Err(); err != nil {
-		return nil, err
+		return chunk, err
 	}
 	if !r.started {
 		r.started = true
 		if duckdb.ExecutePreparedStreaming(r.statement, &r.result) == duckdb.StateError {
-			return nil, r.failure(duckdb.ResultError(&r.result))
+			return chunk, r.failure(duckdb.ResultError(&r.result))
 		}
 	}
-	chunk := duckdb.FetchChunk(r.result)
-	if chunk.Ptr != nil {
-		defer duckdb.DestroyDataChunk(&chunk)
-		return arrowBatch(r.options, r.schema, chunk)
+	if chunk = duckdb.FetchChunk(r.result); chunk.Ptr != nil {
+		return chunk, nil
 	}
-	// A query that fails midway also ends with no chunk.
 	if message := duckdb.ResultError(&r.result); message != "" {
-		return nil, r.failure(message)
+		return chunk, r.failure(message)
 	}
-	return nil, r.ctx.Err()
+	return chunk, r.ctx.Err()
 }
 
 func (r *reader) dropCurrent() {
@@ -94,6 +106,10 @@ func (r *reader) Release() {
 		return
 	}
 	r.dropCurrent()
+	for _, wait := range r.converting {
+		r.current, _ = wait()
+		r.dropCurrent()
+	}
 	if r.started {
 		duckdb.DestroyResult(&r.result)
 	}
