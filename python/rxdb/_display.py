@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain
 
-_WIDEST_CELL = 60
+_WIDEST_CELL = 100
 _HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "$": "<span>$</span>"})
 _CONTROLS = {code: " " for code in chain(range(32), range(127, 160)) if code != ord("\n")}
 
@@ -35,16 +35,17 @@ def _numeric_columns(count: int, rows: Sequence[Sequence[object]]) -> list[bool]
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[object]], width: int | None = None) -> str:
-    """Align rows under a header. Columns beyond width are left out and counted."""
+    """Align rows under a header. Middle columns that do not fit in width are left out and counted."""
     lines = [[_cell(value) for value in row] for row in (header, *rows)]
     widths = [max(len(line[i]) for line in lines) for i in range(len(header))]
-    while width and len(widths) > 1 and sum(widths) + 2 * len(widths) > width:
-        widths.pop()
+    shown = list(range(len(header)))
+    while width and len(shown) > 1 and sum(widths[i] + 2 for i in shown) > width:
+        del shown[len(shown) // 2]
     lines.insert(1, ["-" * size for size in widths])
-    aligners = [str.rjust if numeric else str.ljust for numeric in _numeric_columns(len(widths), rows)]
-    text = ["  ".join(aligners[i](line[i], size) for i, size in enumerate(widths)).rstrip() for line in lines]
-    if len(widths) < len(header):
-        text.append(f"and {counted(len(header) - len(widths), 'more column')}")
+    aligners = [str.rjust if numeric else str.ljust for numeric in _numeric_columns(len(header), rows)]
+    text = ["  ".join(aligners[i](line[i], widths[i]) for i in shown).rstrip() for line in lines]
+    if len(shown) < len(header):
+        text.append(f"and {counted(len(header) - len(shown), 'more column')} in between")
     return "\n".join(text)
 
 

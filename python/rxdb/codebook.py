@@ -113,7 +113,7 @@ class Entity:
         self.children: list[str] = fields["children"]
         self.selectable: bool = fields["selectable"]
         self.area: bool = fields["area"]
-        self.rows: int | None = fields["rows"]
+        self.rows: int | None = 1 if self.parent is None else fields["rows"]
         self.weight: str | None = fields["weight_variable"] or None
         self.variables = _listing(Variable(self.name, variable) for variable in fields["variables"])
 
