@@ -21,7 +21,7 @@ demo: build
 	$(BIN)/rxdb sample demo/census --persons 100000
 	$(BIN)/rxdb extract demo/census --output demo/dataset --overwrite
 	$(BIN)/rxdb validate demo/dataset --level full
-	$(BIN)/rxdb tabulate demo/dataset --entity PERSONA --by PROV.NOMPROV,P02
+	$(BIN)/rxdb tabulate demo/dataset --entity PERSONA --by PROV,P02
 
 test: build
 	go test ./...

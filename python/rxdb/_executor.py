@@ -8,7 +8,9 @@ import sys
 from collections.abc import Callable
 from concurrent import futures
 from functools import lru_cache
+from multiprocessing.util import Finalize
 from typing import Any, Protocol, TypeAlias
+from weakref import WeakValueDictionary
 
 from rxdb import _native, errors
 from rxdb.database import Database
@@ -21,8 +23,12 @@ class DaskClient(Protocol):
 Executor: TypeAlias = futures.Executor | DaskClient
 
 
+# The databases that are being extracted from this process, which tasks on its threads share.
+_driving: WeakValueDictionary[str, Database] = WeakValueDictionary()
+
+
 def extract(
-    executor: Executor, options: dict[str, Any], request: dict[str, Any], report: Callable[[dict[str, Any]], None]
+    executor: Executor, database: Database, request: dict[str, Any], report: Callable[[dict[str, Any]], None]
 ) -> Any:
     """Plan and finish here, under the dataset's lock, and leave each part to the executor."""
     if hasattr(executor, "get_executor"):
@@ -32,8 +38,10 @@ def extract(
         raise errors.UsageError(f"executor takes a concurrent.futures.Executor or a Dask client, not {executor!r}")
     begun = _native.call("extract.begin", report, **request)
     job = _native.Handle(begun["handle"])
+    options = json.dumps(database._options)
+    _driving[options] = database
     try:
-        _run_all(executor, json.dumps(options), begun["tasks"] or [], report)
+        _run_all(executor, options, begun["tasks"] or [], report)
         return _native.call("extract.finish", report, job=job)
     finally:
         job.close()
@@ -60,13 +68,17 @@ def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[di
 
 @lru_cache(maxsize=1)
 def _database(options: str) -> Database:
-    return Database(json.loads(options))
+    database = Database(json.loads(options))
+    # A pool's processes skip atexit, and would leave an unpacked ZIP file behind.
+    Finalize(database, database._handle.close, exitpriority=0)
+    return database
 
 
 def run_task(options: str, task: Any) -> None:
     """Write one part and its checkpoint. This runs in the worker."""
     if not _native.forked():
-        _native.call("extract.task", source=_database(options)._handle, task=task)
+        database = _driving.get(options) or _database(options)
+        _native.call("extract.task", source=database._handle, task=task)
         return
     # Go cannot run in a forked pool, which is Python's default on Linux, so a new interpreter does the work.
     request = json.dumps([options, task]).encode()

@@ -112,7 +112,7 @@ class Database(Source):
             else:
                 from rxdb._executor import extract
 
-                outcome = extract(executor, self._options, request, report)
+                outcome = extract(executor, self, request, report)
         for warning in outcome["warnings"] or ():
             warn(warning)
         return Dataset(request["output"], outcome)

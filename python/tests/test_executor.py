@@ -1,6 +1,7 @@
 """Parts run elsewhere give the bytes of a local run."""
 
 import os
+import shutil
 import signal
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_all_start_methods, get_context
@@ -25,6 +26,16 @@ def test_pools_give_the_same_bytes(town_database, local, tmp_path, kind):
         again = town_database.extract(tmp_path, resume=True, executor=pool).extraction
     assert parquet_bytes(dataset) == parquet_bytes(local)
     assert again["reused"] == again["parts"]
+
+
+def test_workers_leave_no_unpacked_zip_behind(town_path, local, tmp_path, monkeypatch):
+    zipped, scratch = shutil.make_archive(tmp_path / "town", "zip", town_path.parent), tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    for number, pool in enumerate([ThreadPoolExecutor(1), ProcessPoolExecutor(1, get_context("spawn"))]):
+        with pool, rxdb.open(zipped) as database:
+            assert database.extract(tmp_path / str(number), executor=pool).fingerprint == local.fingerprint
+        assert os.listdir(scratch) == []
 
 
 class Failing(Executor):
