@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -100,7 +101,7 @@ func (d *Dictionary) AddHashed(from *Values, i int, hash uint64) int {
 	mask := uint64(len(d.slots) - 1)
 	at := hash & mask
 	for ; d.slots[at] != 0; at = (at + 1) & mask {
-		if entry := int(d.slots[at] - 1); d.hashes[entry] == hash && d.Compare(entry, from, i) == 0 {
+		if entry := int(d.slots[at] - 1); d.hashes[entry] == hash && d.same(entry, from, i) {
 			return entry
 		}
 	}
@@ -109,6 +110,12 @@ func (d *Dictionary) AddHashed(from *Values, i int, hash uint64) int {
 	d.hashes = append(d.hashes, hash)
 	d.slots[at] = uint32(len(d.hashes))
 	return len(d.hashes) - 1
+}
+
+// same compares entries of equal hash. The hash of a number is one-to-one.
+func (d *Dictionary) same(entry int, from *Values, i int) bool {
+	state := from.State(i)
+	return d.State(entry) == state && (state != Valid || d.Type != Text || bytes.Equal(d.Text(entry), from.Text(i)))
 }
 
 func (d *Dictionary) grow() {
@@ -130,16 +137,45 @@ func (d *Dictionary) Intern(v *Vector, limit int) {
 	if v.Shape != Plain {
 		return
 	}
-	const sample = 4096
 	plain := v.Values
 	d.Reset(plain.Type)
 	index := v.SetIndexed(&d.Values, plain.Len())
+	if !d.internNarrow(plain, index) && !d.internHashed(plain, index, limit) || d.Len() > limit {
+		v.Shape, v.Values = Plain, plain
+	}
+}
+
+// internNarrow needs no hashing for integers that lie close together.
+func (d *Dictionary) internNarrow(plain *Values, index []uint32) bool {
+	if len(plain.Ints) == 0 {
+		return false
+	}
+	lo, spread := slices.Min(plain.Ints), uint64(slices.Max(plain.Ints)-slices.Min(plain.Ints))
+	if spread >= uint64(len(index)) {
+		return false
+	}
+	known := make([]uint32, spread+3) // an entry's number plus one: of the two nulls, then by value
+	for row, value := range plain.Ints {
+		slot := value - lo + 2
+		if state := plain.State(row); state != Valid {
+			slot = int64(state) - 1
+		}
+		if known[slot] == 0 {
+			known[slot] = uint32(d.Add(plain, row)) + 1
+		}
+		index[row] = known[slot] - 1
+	}
+	return true
+}
+
+func (d *Dictionary) internHashed(plain *Values, index []uint32, limit int) bool {
+	const sample = 4096
 	for row := range index {
 		entry := d.Add(plain, row)
-		if entry >= limit || row == sample && len(d.hashes) > sample*15/16 {
-			v.Shape, v.Values = Plain, plain
-			return
+		if entry >= limit || row == sample && d.Len() > sample*15/16 {
+			return false
 		}
 		index[row] = uint32(entry)
 	}
+	return true
 }

@@ -137,7 +137,7 @@ func (b Bounds) Include(entity, code string) {
 type Checkpoint struct {
 	Contract
 	Validation Validation   `json:"validation"`
-	Partitions []Partition  `json:"partitions"`
+	Partitions Partitions   `json:"partitions"`
 	Files      []FileRecord `json:"files"`
 	// Checksum covers the rest, since an unfinished dataset has no manifest that vouches for its checkpoints.
 	Checksum string `json:"checksum"`
@@ -145,7 +145,7 @@ type Checkpoint struct {
 
 func (c Checkpoint) checksum() string {
 	c.Checksum = ""
-	return Hash(Encode(c))
+	return HashOf(c)
 }
 
 // Pass marks the checkpoint as validated to a level. It is the last change before saving.
@@ -168,12 +168,13 @@ type Validation struct {
 // Passed is the status of every checkpoint that rxdb writes.
 const Passed = "passed"
 
-// Partition is one engine selection, with its rows by entity.
-type Partition struct {
-	Code     string           `json:"code"`
-	LastCode string           `json:"last_code"`
-	Expected map[string]int64 `json:"expected_rows"`
-	Actual   map[string]int64 `json:"actual_rows"`
+// Partitions lists a part's engine selections, field by field: the first and
+// last code of each, and by entity the rows that the engine counted and gave.
+type Partitions struct {
+	Codes     []string           `json:"selection_codes"`
+	LastCodes []string           `json:"last_codes"`
+	Expected  map[string][]int64 `json:"expected_rows"`
+	Actual    map[string][]int64 `json:"actual_rows"`
 }
 
 // FileRecord is a file with what the source said of its rows.
@@ -212,11 +213,17 @@ func CheckpointPath(part string) string { return CheckpointDir + "/" + part + ".
 
 // Encode is the form of every document. Equal content gives equal bytes.
 func Encode(document any) []byte {
-	data, err := json.MarshalIndent(document, "", " ")
+	return append(mustEncode(json.MarshalIndent(document, "", " ")), '\n')
+}
+
+// HashOf hashes a value's content.
+func HashOf(value any) string { return Hash(mustEncode(json.Marshal(value))) }
+
+func mustEncode(data []byte, err error) []byte {
 	if err != nil {
 		panic(err) // documents hold only plain data
 	}
-	return append(data, '\n')
+	return data
 }
 
 // Hash is SHA-256 in hexadecimal.
@@ -267,10 +274,10 @@ func Digests(checkpoints []*Checkpoint) map[string]digest.Table {
 	return tables
 }
 
-// Describe shows the partition's codes in a message.
-func (p Partition) Describe() string {
-	if p.Code == p.LastCode {
-		return fmt.Sprintf("%q", p.Code)
+// DescribeRange shows a range of area codes in a message.
+func DescribeRange(first, last string) string {
+	if first == last {
+		return fmt.Sprintf("%q", first)
 	}
-	return fmt.Sprintf("%q to %q", p.Code, p.LastCode)
+	return fmt.Sprintf("%q to %q", first, last)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"rxdb/go/internal/column"
 )
@@ -42,6 +43,8 @@ func (f Frequencies) Differs(found Frequencies) string {
 	return strings.Join(details, "; ")
 }
 
+var hashBuffers = sync.Pool{New: func() any { return new([]uint64) }}
+
 // Counter gathers Frequencies in bounded memory.
 type Counter struct {
 	rows    int64
@@ -54,14 +57,16 @@ func (c *Counter) tooMany() bool { return len(c.counts) > maxListed }
 
 // Add counts entries. With nil counts, each occurs once.
 func (c *Counter) Add(values *column.Values, counts []int64) {
-	for i := range values.Len() {
+	buffer := hashBuffers.Get().(*[]uint64)
+	defer hashBuffers.Put(buffer)
+	*buffer = values.Hashes(*buffer)
+	for i, hash := range *buffer {
 		n := int64(1)
 		if counts != nil {
 			if n = counts[i]; n == 0 {
 				continue
 			}
 		}
-		hash := values.Hash(i)
 		c.rows, c.sum = c.rows+n, c.sum+Sum(uint64(n)*hash)
 		if !c.tooMany() {
 			entry := c.entries.AddHashed(values, i, hash)

@@ -95,7 +95,7 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 	m = j.draftManifest()
 	m.Fingerprint = dataset.Fingerprint(j.checkpoints)
 	for i, checkpoint := range j.checkpoints {
-		m.Parts[i] = checkpoint.Entry(hashOf(checkpoint))
+		m.Parts[i] = checkpoint.Entry(dataset.Hash(dataset.Encode(checkpoint)))
 	}
 	book := codebook(j.db.Schema(), j.plan.Tables)
 	for i := range m.Tables {

@@ -204,7 +204,7 @@ func (j *Job) sourceHash(part int) (string, error) {
 	for _, file := range j.db.Files(j.plan.Parts[part].Tables) {
 		used = append(used, hashes[file.Path])
 	}
-	return hashOf(used), nil
+	return dataset.HashOf(used), nil
 }
 
 // bindSource waits for the hashes and completes every task's contract.

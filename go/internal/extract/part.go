@@ -93,29 +93,29 @@ func (w *writer) certify(ctx context.Context, part *plan.Part, checkpoint *datas
 func (w *writer) partLevel() validate.Level { return min(w.level, validate.Reaggregate) }
 
 // countPartitions sets the fetched rows against the engine's independent count, at every validation level.
-func countPartitions(records engine.Records, part *plan.Part) ([]dataset.Partition, error) {
-	partitions := make([]dataset.Partition, len(part.Partitions))
-	for p, planned := range part.Partitions {
-		partitions[p] = dataset.Partition{Code: planned.Code, LastCode: planned.LastCode, Expected: map[string]int64{}, Actual: map[string]int64{}}
+func countPartitions(records engine.Records, part *plan.Part) (dataset.Partitions, error) {
+	counted := dataset.Partitions{Expected: map[string][]int64{}, Actual: map[string][]int64{}}
+	for _, p := range part.Partitions {
+		counted.Codes, counted.LastCodes = append(counted.Codes, p.Code), append(counted.LastCodes, p.LastCode)
 	}
 	for i, t := range part.Tables {
 		perArea, err := engine.RowsPerArea(records, part.Areas, t.Entity)
 		if err != nil {
-			return nil, err
+			return counted, err
 		}
-		for p, planned := range part.Partitions {
-			var rows int64
-			for _, n := range perArea[:planned.Span.Len()] {
-				rows += n
+		expected, actual := make([]int64, len(part.Partitions)), make([]int64, len(part.Partitions))
+		for n, p := range part.Partitions {
+			for _, rows := range perArea[:p.Span.Len()] {
+				actual[n] += rows
 			}
-			if perArea = perArea[planned.Span.Len():]; rows != planned.Rows[i] {
-				return nil, fault.New(fault.Validation, "%s %s gave %d rows of %s, but the engine counted %d",
-					part.Areas.Level.Name, partitions[p].Describe(), rows, t.Entity.Name, planned.Rows[i])
+			if perArea, expected[n] = perArea[p.Span.Len():], p.Rows[i]; actual[n] != expected[n] {
+				return counted, fault.New(fault.Validation, "%s %s gave %d rows of %s, but the engine counted %d",
+					part.Areas.Level.Name, dataset.DescribeRange(p.Code, p.LastCode), actual[n], t.Entity.Name, expected[n])
 			}
-			partitions[p].Expected[t.Entity.Name], partitions[p].Actual[t.Entity.Name] = planned.Rows[i], rows
 		}
+		counted.Expected[t.Entity.Name], counted.Actual[t.Entity.Name] = expected, actual
 	}
-	return partitions, nil
+	return counted, nil
 }
 
 // countVariables stores the source's own frequencies, so that validation needs no source.

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -86,7 +85,7 @@ func (j *Job) chooseFolder() (*dataset.Contents, error) {
 	if _, foreign := dataset.Survey(output.Dir, append(old.Tables(), j.tableNames()...)); len(foreign) > 0 {
 		return nil, fault.List(fault.Output, output.Dir+" holds files that rxdb did not write, and that readers would take for data", foreign, "Move them out and run again.")
 	}
-	sameRequest := staged.Ours && bytes.Equal(dataset.Encode(staged.Manifest.Request), dataset.Encode(r.Request))
+	sameRequest := staged.Ours && dataset.HashOf(staged.Manifest.Request) == dataset.HashOf(r.Request)
 	switch {
 	case r.Resume && (sameRequest || r.Overwrite && staged.Ours && j.refuseToDrop(staged) == nil):
 		j.folder = staging // an interrupted overwrite goes on
@@ -163,7 +162,7 @@ func (j *Job) refuseToDrop(old *dataset.Contents) error {
 			if covered, err := j.covers(covers[claim.entity], t, claim.Level, codes); err != nil {
 				return err
 			} else if !covered {
-				dropped[fmt.Sprintf("some of the areas of %s %s", claim.Level, dataset.Partition{Code: codes[0], LastCode: codes[1]}.Describe())] = true
+				dropped[fmt.Sprintf("some of the areas of %s %s", claim.Level, dataset.DescribeRange(codes[0], codes[1]))] = true
 			}
 		}
 	}

@@ -42,15 +42,13 @@ type TaskTable struct {
 	KeptCodes []string `json:"kept_codes"`
 }
 
-func hashOf(document any) string { return dataset.Hash(dataset.Encode(document)) }
-
 // identity hashes what a database is, apart from its data.
 func identity(db engine.Database) (schemaHash, runtimeHash string) {
 	whole := make([]engine.Table, len(db.Schema().Entities))
 	for i, e := range db.Schema().Entities {
 		whole[i] = engine.Table{Entity: e, Variables: e.Variables}
 	}
-	return hashOf(codebook(db.Schema(), whole)), hashOf([]any{db.Runtime(), engine.Version})
+	return dataset.HashOf(codebook(db.Schema(), whole)), dataset.HashOf([]any{db.Runtime(), engine.Version})
 }
 
 // newTask leaves the source hash to be set when it is known.
@@ -75,7 +73,7 @@ func newTask(db engine.Database, part *plan.Part, batchWidth int) Task {
 		}
 		t.Ranges[len(t.Ranges)-1][1] = p.LastCode
 	}
-	t.QueryHash = hashOf([]any{dataset.FormatVersion, plannerVersion, t.Query, t.Level, t.Ranges, len(t.Partitions)})
+	t.QueryHash = dataset.HashOf([]any{dataset.FormatVersion, plannerVersion, t.Query, t.Level, t.Ranges, len(t.Partitions)})
 	return t
 }
 

@@ -210,21 +210,15 @@ func (e *Encoder) narrowNumbers(v *column.Vector, nulls int) []uint8 {
 }
 
 func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
-	values, smallest, largest := v.Values, -1, -1
+	e.used = column.Resize(e.used, v.Len())[:0]
+	values, entries := v.Values, e.used
 	for row := range v.Len() {
-		entry := v.Entry(row)
-		if values.State(entry) != column.Valid {
-			continue
-		}
-		e.page = appendPlain(e.page, values, entry)
-		if smallest < 0 {
-			smallest, largest = entry, entry
-		} else if values.Compare(entry, values, largest) > 0 {
-			largest = entry
-		} else if values.Compare(entry, values, smallest) < 0 {
-			smallest = entry
+		if entry := v.Entry(row); values.State(entry) == column.Valid {
+			entries = append(entries, entry)
 		}
 	}
+	e.page = appendPlain(e.page, values, entries...)
+	smallest, largest := extremes(values, entries)
 	return Chunk{encoding: parquet.Encodings.Plain, stats: statistics(values, smallest, largest, nulls)}
 }
 

@@ -8,18 +8,28 @@ import (
 	"rxdb/go/internal/swar"
 )
 
-// appendPlain writes entry i in the PLAIN encoding.
-func appendPlain(dst []byte, values *column.Values, i int) []byte {
+// appendPlain writes entries in the PLAIN encoding.
+func appendPlain(dst []byte, values *column.Values, entries ...int) []byte {
 	switch values.Type {
 	case column.Int32:
-		return binary.LittleEndian.AppendUint32(dst, uint32(values.Ints[i]))
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint32(dst, uint32(values.Ints[i]))
+		}
 	case column.Int64:
-		return binary.LittleEndian.AppendUint64(dst, uint64(values.Ints[i]))
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(values.Ints[i]))
+		}
 	case column.Float64:
-		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(values.Reals[i]))
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(values.Reals[i]))
+		}
+	default:
+		for _, i := range entries {
+			text := values.Text(i)
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+		}
 	}
-	text := values.Text(i)
-	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+	return dst
 }
 
 // decodePlain adds n entries.
@@ -41,8 +51,8 @@ func decodePlain(into *column.Values, data []byte, n int) error {
 			into.Ints = append(into.Ints, int64(binary.LittleEndian.Uint64(data[8*i:])))
 		}
 	case column.Float64:
-		for i := range n {
-			into.Reals = append(into.Reals, math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:])))
+		for i, reals := 0, extend(&into.Reals, n); i < n; i++ {
+			reals[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 		}
 	default:
 		for range n {

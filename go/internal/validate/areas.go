@@ -3,7 +3,6 @@ package validate
 import (
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"rxdb/go/internal/dataset"
@@ -100,20 +99,29 @@ func showPath(path string) string {
 }
 
 // checkPartitions counts a file's rows in each partition.
-func (r *run) checkPartitions(file *dataset.File, areas []areaRun, partitions []dataset.Partition, level *schema.Entity, index *areaIndex) {
-	counts, depth := make([]int64, len(partitions)), len(level.Path())-1
+func (r *run) checkPartitions(file *dataset.File, areas []areaRun, p dataset.Partitions, level *schema.Entity, index *areaIndex) {
+	expected, actual := p.Expected[file.FileEntry.Entity], p.Actual[file.FileEntry.Entity]
+	if len(p.LastCodes) != len(p.Codes) || len(expected) != len(p.Codes) || !slices.Equal(expected, actual) {
+		r.fail(checkRows, "%s: its checkpoint's expected and actual rows disagree", file.Path)
+		return
+	}
+	lasts := make([]int, len(p.Codes))
+	for i, code := range p.LastCodes {
+		lasts[i] = index.byCode[code]
+	}
+	counts, depth := make([]int64, len(p.Codes)), len(level.Path())-1
 	for _, area := range areas {
 		row, known := index.byCode[area.codeAt(depth)]
-		i := sort.Search(len(partitions), func(i int) bool { return index.byCode[partitions[i].LastCode] >= row })
-		if !known || i == len(partitions) || index.byCode[partitions[i].Code] > row {
+		i, _ := slices.BinarySearch(lasts, row)
+		if !known || i == len(lasts) || index.byCode[p.Codes[i]] > row {
 			r.failAt(checkRows, file.Path, "%d rows lie in %s %q, outside the part's partitions", area.rows, level.Name, area.codeAt(depth))
 			continue
 		}
 		counts[i] += int64(area.rows)
 	}
-	for i, p := range partitions {
-		if expected := p.Expected[file.FileEntry.Entity]; counts[i] != expected || p.Actual[file.FileEntry.Entity] != expected {
-			r.failAt(checkRows, file.Path, "%s %s has %d rows, and the engine counted %d", level.Name, p.Describe(), counts[i], expected)
+	for i, count := range counts {
+		if count != expected[i] {
+			r.failAt(checkRows, file.Path, "%s %s has %d rows, and the engine counted %d", level.Name, dataset.DescribeRange(p.Codes[i], p.LastCodes[i]), count, expected[i])
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"slices"
@@ -66,7 +65,7 @@ func (r *run) readCheckpoint(part dataset.PartEntry) *dataset.Checkpoint {
 		r.fail(checkCheckpoints, "%v", err)
 	case hash != part.CheckpointSHA256:
 		r.fail(checkCheckpoints, "%s was changed after extraction", name)
-	case !bytes.Equal(dataset.Encode(checkpoint.Entry(hash)), dataset.Encode(part)):
+	case dataset.HashOf(checkpoint.Entry(hash)) != dataset.HashOf(part):
 		r.fail(checkCheckpoints, "%s disagrees with %s", name, dataset.ManifestFile)
 	case checkpoint.Validation.Status != dataset.Passed:
 		r.fail(checkCheckpoints, "%s has the status %q", name, checkpoint.Validation.Status)

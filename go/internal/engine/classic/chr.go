@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -16,6 +19,7 @@ import (
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/schema"
+	"rxdb/go/internal/swar"
 )
 
 // TextEncoding looks up a code page by its IANA name (cp850) or its web name (cp1252).
@@ -42,20 +46,41 @@ type rowError struct {
 	reason string
 }
 
+// trimPadding drops trailing spaces and NULs.
 func trimPadding(field []byte) []byte {
-	for len(field) > 0 && field[len(field)-1]&^' ' == 0 { // a space or NUL
-		field = field[:len(field)-1]
+	for n := len(field); n >= 8; n = len(field) {
+		if word := swar.Load(field, n-8) &^ (' ' * swar.Ones); word != 0 {
+			return field[:n-bits.LeadingZeros64(word)/8]
+		}
+		field = field[:n-8]
 	}
-	return field
+	return field[:(bits.Len64(swar.Load(field, 0)&^(' '*swar.Ones))+7)/8]
 }
 
-func isASCII(field []byte) bool {
-	var all byte
-	for _, b := range field {
-		all |= b
+// readText decodes each distinct field once, where fields repeat.
+func readText(into *column.Vector, raw []byte, width int, text encoding.Encoding) *rowError {
+	stored := storedFields.Get().(*fieldList)
+	defer storedFields.Put(stored)
+	stored.all = column.Values{Type: column.Text, Bytes: raw, Ends: column.Resize(stored.all.Ends, len(raw)/width)}
+	for row := range stored.all.Ends {
+		stored.all.Ends[row] = uint32((row + 1) * width)
 	}
-	return all < utf8.RuneSelf
+	decoded := into.Own(column.Text)
+	into.Values = &stored.all
+	stored.distinct.Intern(into, into.Len()/4)
+	bad := decodeText(decoded, into.Values.Bytes, width, text, false)
+	if into.Values = decoded; bad != nil && into.Shape == column.Indexed {
+		bad.row = slices.Index(into.Index, uint32(bad.row))
+	}
+	return bad
 }
+
+type fieldList struct {
+	all      column.Values
+	distinct column.Dictionary
+}
+
+var storedFields = sync.Pool{New: func() any { return new(fieldList) }}
 
 // decodeText appends fixed-width fields as UTF-8. Area codes keep their padding.
 func decodeText(into *column.Values, raw []byte, width int, text encoding.Encoding, keepPadding bool) *rowError {
@@ -63,7 +88,7 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 	for row := range len(raw) / width {
 		field := trimPadding(raw[row*width:][:width])
 		padding := width - len(field)
-		if !isASCII(field) {
+		if swar.AnyAtLeast(field, utf8.RuneSelf) {
 			n, _, err := decoder.Transform(converted, field, true)
 			if err != nil || bytes.Contains(converted[:n], []byte("\uFFFD")) && !bytes.Contains(field, []byte("\uFFFD")) {
 				return &rowError{row, fmt.Sprintf("is not valid %v text; give the right encoding, such as cp850 or latin1", text)}

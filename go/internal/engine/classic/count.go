@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
@@ -31,7 +30,8 @@ func (r *records) Count(ctx context.Context, v *schema.Variable, add func(*colum
 		return err
 	}
 	var vector column.Vector
-	var ones []int64
+	var dictionary column.Dictionary
+	var counts []int64
 	for _, window := range windows {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -39,10 +39,16 @@ func (r *records) Count(ctx context.Context, v *schema.Variable, add func(*colum
 		if err := r.Read(v, window, &vector); err != nil {
 			return err
 		}
-		if len(ones) < window.Len() {
-			ones = slices.Repeat([]int64{1}, window.Len())
+		dictionary.Intern(&vector, window.Len()/4)
+		if counts = column.Resize(counts, vector.Values.Len()); vector.Shape == column.Plain {
+			column.Fill(counts, 1)
+		} else {
+			clear(counts)
+			for _, entry := range vector.Index {
+				counts[entry]++
+			}
 		}
-		add(vector.Values, ones[:window.Len()])
+		add(vector.Values, counts)
 	}
 	return nil
 }

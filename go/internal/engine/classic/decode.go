@@ -30,7 +30,7 @@ func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vect
 	return c.withFields(v, rows, func(raw []byte) *rowError {
 		switch {
 		case v.Kind == schema.String:
-			return decodeText(values, raw, width, db.text, false)
+			return readText(into, raw, width, db.text)
 		case c.storage == storageCHR:
 			return decodeDigits(values, raw, width, v)
 		}

@@ -1,0 +1,56 @@
+package classic_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/classic"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/read"
+	"rxdb/go/internal/scan"
+	"rxdb/go/internal/testkit"
+)
+
+// fuzzFile replaces one file of a small census. Whatever it then holds, each
+// entity either reads with the promised number of rows or gives a typed error.
+func fuzzFile(f *testing.F, dictionarySuffix, pattern string) {
+	dictionary := strings.TrimSuffix(testkit.Census(f, 300), ".dicx") + dictionarySuffix
+	path := testkit.Must(filepath.Glob(filepath.Join(filepath.Dir(dictionary), pattern)))[0]
+	whole := testkit.Must(os.ReadFile(path))
+	f.Add(whole)
+	f.Add(whole[:len(whole)/2])
+	f.Add([]byte{})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		typed := func(err error) bool {
+			if err != nil && fault.KindOf(err) == fault.Internal {
+				t.Fatal(err)
+			}
+			return err != nil
+		}
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		db, err := classic.Open(t.Context(), engine.Options{Path: dictionary})
+		if typed(err) {
+			return
+		}
+		for _, e := range db.Schema().Entities {
+			table, err := read.New(t.Context(), scan.FromDatabase(db), read.Request{Entity: e.Name, Labels: true, Limit: 2000})
+			if typed(err) {
+				continue
+			}
+			if held, err := table.Collect(t.Context()); !typed(err) {
+				if held.Close(); held.Rows != table.Rows {
+					t.Fatalf("%s gave %d rows of %d", e.Name, held.Rows, table.Rows)
+				}
+			}
+		}
+	})
+}
+
+func FuzzDic(f *testing.F)      { fuzzFile(f, ".dic", "*.dic") }
+func FuzzDicx(f *testing.F)     { fuzzFile(f, ".dicx", "*.dicx") }
+func FuzzPointers(f *testing.F) { fuzzFile(f, ".dic", "*HOGAR.ptr") }

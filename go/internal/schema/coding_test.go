@@ -1,0 +1,34 @@
+package schema
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCategoricalTellsCategoriesFromQuantities(t *testing.T) {
+	for _, c := range []struct {
+		labels string
+		top    float64
+		want   bool
+	}{
+		{"", 99, false},
+		{"0=Ninguno|98=No responde|99=No sabe", 99, false},
+		{"0=0 Hijos|1=1 Hijo|99=Ignorado", 99, false},
+		{"1=1 pieza|2=2 piezas|3=3 piezas|4=4 o más", 4, false},
+		{"0=Menos de un año|110=110 y más", 110, false},
+		{"1=Sí|2=No|9=Ignorado", 9, true},
+		{"0=No|1=Sí", 1, true},
+		{"1=1. Hombre|2=2. Mujer", 2, true},
+		{"1=0 a 4 años|2=5 a 9 años|3=10 a 14 años", 3, true},
+		{"101=Cuenca|102=Girón", 9004, true},
+	} {
+		v := &Variable{Kind: Integer, Ranges: []Range{{0, c.top}}}
+		for item := range strings.FieldsFuncSeq(c.labels, func(r rune) bool { return r == '|' }) {
+			code, label, _ := strings.Cut(item, "=")
+			v.Categories = append(v.Categories, Category{code, label})
+		}
+		if got := v.Categorical(); got != c.want {
+			t.Errorf("%q: got %v, want %v", c.labels, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package swar
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func randomValues(random *rand.Rand, n, width int) []byte {
+	values := make([]byte, n)
+	for i := range values {
+		values[i] = byte(random.IntN(1 << width))
+	}
+	return values
+}
+
+func TestPackAndUnpackAgreeWithBitByBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for width := 1; width <= 8; width++ {
+		for n := range 70 {
+			values := randomValues(random, n, width)
+			want := make([]byte, (n+7)/8*width)
+			for bit := range n * width {
+				want[bit/8] |= values[bit/width] >> (bit % width) & 1 << (bit % 8)
+			}
+			if got := Pack([]byte{7}, values, width); !bytes.Equal(got[1:], want) || got[0] != 7 {
+				t.Fatalf("Pack of %d values of %d bits: got %x, want %x", n, width, got[1:], want)
+			}
+			got := make([]byte, n)
+			if Unpack(got, want, width); !bytes.Equal(got, values) {
+				t.Fatalf("Unpack of %d values of %d bits: got %v, want %v", n, width, got, values)
+			}
+		}
+	}
+}
+
+func TestCompressAndExpandUnderEveryMask(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for mask := range 256 {
+		values := randomValues(random, 16+mask%8, 8)
+		bitmap := []byte{byte(random.Uint32()), byte(mask), byte(mask)}
+		var kept []byte
+		restored := bytes.Repeat([]byte{0xEE}, len(values))
+		for i, value := range values {
+			if bitmap[i/8]>>(i%8)&1 == 1 {
+				kept, restored[i] = append(kept, value), value
+			}
+		}
+		inPlace := slices.Clone(values)
+		if Compress(inPlace, inPlace, bitmap); !bytes.Equal(inPlace[:len(kept)], kept) {
+			t.Fatalf("Compress under %08b: got %v, want %v", bitmap, inPlace, kept)
+		}
+		out := bytes.Repeat([]byte{0xEE}, len(values))
+		if Expand(out, kept, bitmap); !bytes.Equal(out, restored) {
+			t.Fatalf("Expand under %08b: got %v, want %v", bitmap, out, restored)
+		}
+	}
+}
+
+func TestComparisonsForEveryPairOfBytes(t *testing.T) {
+	for a := range 256 {
+		for b := range 256 {
+			values := make([]byte, 11)
+			values[(a+b)%11] = byte(a)
+			if got := AnyAtLeast(values, b); got != (a >= b) {
+				t.Fatalf("AnyAtLeast(%d, %d) = %v", a, b, got)
+			}
+			if got := Equal(uint64(a)<<8|0xFF, uint64(b)<<8) >> 8 & 0xFF; (got == 1) != (a == b) {
+				t.Fatalf("Equal(%d, %d) = %d", a, b, got)
+			}
+		}
+	}
+}
