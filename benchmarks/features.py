@@ -13,6 +13,7 @@ import rxdb
 from rxdb.testing import assert_same, assert_totals
 
 STATISTICAL_CELLS = 1_000_000
+QUERY_VALUES = 6_000_000
 
 
 def compare(name, ours, baseline, rounds=3, before=None):
@@ -50,7 +51,7 @@ def queries(dataset, entity):
     connection.sql(f"CREATE VIEW {entity.name} AS FROM read_parquet('{dataset.path}/{entity.name}/*')")
     for name, query in [
         ("GROUP BY", f"SELECT {entity.variables[0].name}, count(*) FROM {entity.name} GROUP BY 1"),
-        ("all columns", f"FROM {entity.name} LIMIT 200000"),
+        ("all columns", f"FROM {entity.name} LIMIT {QUERY_VALUES // len(entity.variables)}"),
     ]:
         compare(
             f"sql, {name} / DuckDB's package",

@@ -34,7 +34,8 @@ EXCEL = (
     "Cuadro 1. Departamentos; personas y hogares;;\r\nAño 2022;;;\r\n;;;\r\n"
     "Código;Departamento;Población;Total de hogares\r\n"
     ";Total del país;13.545;3\r\n"
-    '2007;Peñón;1.200;2\r\n2014;"Río; Seco";0;0\r\n6007;Total Austral;12.345;1\r\n;;;\r\nFuente: censo \u2013 2022;;;\r\n'
+    '2007;Peñón;1.200;2\r\n2014;"Río; Seco";0;0\r\n6007;Total Austral;12.345;1\r\n;;;\r\n'
+    "Fuente: censo \u2013 2022;;;\r\n"
 )
 
 
