@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # Position-independent tests share their compiled packages with the library, which halves a cold build.
 export GOFLAGS := -trimpath -buildvcs=false -buildmode=pie
 
-.PHONY: build demo test lint bench packages windows clean
+.PHONY: build demo test lint crash-test fuzz bench packages windows clean
 
 $(INSTALLED): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
@@ -37,6 +37,17 @@ lint: $(INSTALLED) $(BIN)/staticcheck
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+crash-test:
+	go test ./go/internal/extract -timeout 30m -points 40
+
+FUZZ := engine/classic:Dic engine/classic:Dicx engine/classic:Pointers validate:Documents parquetio:DamagedFile
+FUZZ_TIME ?= 60s
+
+fuzz:
+	for target in $(FUZZ); do \
+		go test ./go/internal/$${target%:*} -run - -fuzz "Fuzz$${target#*:}\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 2s || exit; \
+	done
 
 bench: build
 	$(BIN)/python benchmarks/run.py
