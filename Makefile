@@ -46,7 +46,7 @@ FUZZ_TIME ?= 60s
 
 fuzz:
 	for target in $(FUZZ); do \
-		go test ./go/internal/$${target%:*} -run - -fuzz "Fuzz$${target#*:}\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 2s || exit; \
+		go test ./go/internal/$${target%:*} -run - -fuzz "Fuzz$${target#*:}\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1x || exit; \
 	done
 
 bench: build

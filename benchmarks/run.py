@@ -1,6 +1,6 @@
 """Measure rxdb against its speed targets. A whole run takes about fifteen minutes and 4 GB of disk.
 
-python benchmarks/run.py [extract] [read] [start] [shapes] [nation] [redengine]
+python benchmarks/run.py [extract] [read] [start] [shapes] [features] [nation] [redengine]
 """
 
 import sys
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import analysis
 import extraction
+import features
 import redengine_route
 import shapes
 from measure import command, missed
@@ -39,6 +40,7 @@ def run(work, sections):
         "read": read,
         "start": lambda: analysis.start_up(work),
         "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
+        "features": lambda: features.measure(work, "4.5 million persons", *sample()),
         "nation": nation,
         "redengine": redengine_route.measure,
     }

@@ -113,6 +113,7 @@ func (d *Decoder) openChunk(f *File, group, col int) (err error) {
 	}
 	d.input.rest = d.raw
 	if d.pages == nil {
+		//lint:ignore SA1019 the supported way makes a reader and new buffers for every chunk
 		d.pages, err = file.NewPageReader(&d.input, meta.NumValues, compress.Compression(meta.Codec), memory.DefaultAllocator, nil)
 		return err
 	}

@@ -31,7 +31,7 @@ func (d *Decoder) Read(f *File, group, col, states int, into *column.Vector) err
 		}
 	}
 	nulls, err := d.readDense(f, group, col, into)
-	rows := into.Len() + nulls
+	rows := f.Starts[group+1] - f.Starts[group]
 	switch {
 	case err != nil:
 		return err

@@ -108,12 +108,12 @@ func (l *Layout) KeyColumn() int { return max(l.Find(Key, l.Entity), l.Find(Code
 
 // batchRows is how many rows to handle at once, so that memory does not grow with a table's width.
 func batchRows(columns []Column) int {
-	const mostRows, mostBytes = 1 << 17, 96 << 20
-	rowBytes := 1
+	const mostRows, mostBytes, mostBytesOfOneColumn = 1 << 17, 96 << 20, 16 << 20
+	rowBytes, widest := 1, 1
 	for _, c := range columns {
 		if c.Role == Variable {
-			rowBytes += 4 + c.Variable.Width
+			rowBytes, widest = rowBytes+4+c.Variable.Width, max(widest, c.Variable.Width)
 		}
 	}
-	return max(1, min(mostRows, mostBytes/rowBytes))
+	return max(1, min(mostRows, mostBytes/rowBytes, mostBytesOfOneColumn/widest))
 }

@@ -3,7 +3,6 @@ package classic_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"rxdb/go/internal/engine"
@@ -14,11 +13,12 @@ import (
 	"rxdb/go/internal/testkit"
 )
 
-// fuzzFile replaces one file of a small census. Whatever it then holds, each
+// fuzzFile replaces one file of a small database. Whatever it then holds, each
 // entity either reads with the promised number of rows or gives a typed error.
-func fuzzFile(f *testing.F, dictionarySuffix, pattern string) {
-	dictionary := strings.TrimSuffix(testkit.Census(f, 300), ".dicx") + dictionarySuffix
-	path := testkit.Must(filepath.Glob(filepath.Join(filepath.Dir(dictionary), pattern)))[0]
+func fuzzFile(f *testing.F, dictionaryName, fuzzedName string) {
+	dir := f.TempDir()
+	testkit.Must(0, os.CopyFS(dir, os.DirFS("testdata/town"))) // python/tests/support/town.py, written out
+	dictionary, path := filepath.Join(dir, dictionaryName), filepath.Join(dir, fuzzedName)
 	whole := testkit.Must(os.ReadFile(path))
 	f.Add(whole)
 	f.Add(whole[:len(whole)/2])
@@ -51,6 +51,6 @@ func fuzzFile(f *testing.F, dictionarySuffix, pattern string) {
 	})
 }
 
-func FuzzDic(f *testing.F)      { fuzzFile(f, ".dic", "*.dic") }
-func FuzzDicx(f *testing.F)     { fuzzFile(f, ".dicx", "*.dicx") }
-func FuzzPointers(f *testing.F) { fuzzFile(f, ".dic", "*HOGAR.ptr") }
+func FuzzDic(f *testing.F)      { fuzzFile(f, "town.dic", "town.dic") }
+func FuzzDicx(f *testing.F)     { fuzzFile(f, "town.dicx", "town.dicx") }
+func FuzzPointers(f *testing.F) { fuzzFile(f, "town.dic", "town0007.ptr") }
