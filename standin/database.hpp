@@ -74,7 +74,17 @@ struct Variable {
     return {ORDINARY, code / scale, ""};
   }
 
+  // Nobody has published how a numeric code is spelled. This pads it with zeros to the longest.
+  std::string as_code(size_t row, size_t rows) const {
+    if (storage == "CHR") return from_windows_1252(raw_text(row));
+    for (size_t r = longest ? rows : 0; r < rows; r++) longest = std::max(longest, std::to_string(int64_t(stored(r))).size());
+    std::string digits = std::to_string(int64_t(stored(row)));
+    return std::string(longest - digits.size(), '0') + digits;
+  }
+
  private:
+  mutable size_t longest = 0;
+
   double stored(size_t row) const {
     if (packed) {
       uint64_t bit = row * width;
@@ -122,9 +132,7 @@ struct Entity {
   std::string compound_code(size_t row) const {
     if (!parent) return "";
     const Variable* code = variable(code_variable);
-    std::string own;
-    if (code && code->storage == "CHR") own = from_windows_1252(code->raw_text(row));
-    return parent->compound_code(parent_row(row)) + own;
+    return parent->compound_code(parent_row(row)) + (code ? code->as_code(row, rows) : "");
   }
 };
 

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"reflect"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -39,13 +42,19 @@ func register[Request any](name string, run func(*call, Request) (any, error)) {
 		var request Request
 		err := json.Unmarshal(body, &request)
 		if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
-			return nil, fault.New(fault.Usage, "%s cannot be this %s; it takes a value of type %s", mismatch.Field, mismatch.Value, mismatch.Type)
+			argument := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+			return nil, fault.New(fault.Usage, "%s cannot be this %s; it takes %s", argument, mismatch.Value, cmp.Or(kindNames[mismatch.Type.Kind()], "another kind of value"))
 		}
 		if err != nil {
 			return nil, fault.New(fault.Usage, "the arguments of %s cannot be used: %w", name, err)
 		}
 		return run(c, request)
 	}
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Int: "a whole number", reflect.Int64: "a whole number", reflect.Uint64: "a whole number from 0 up", reflect.Float64: "a number",
+	reflect.Bool: "True or False", reflect.String: "text", reflect.Slice: "a list", reflect.Map: "a mapping",
 }
 
 // targeted is a request that holds the handle of what it acts on.

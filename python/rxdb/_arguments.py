@@ -18,7 +18,10 @@ def absolute(path: PathLike) -> str:
     """Fix a path's meaning, whatever the working directory later becomes."""
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise UsageError(f"{path!r} is not a path")
-    return os.path.abspath(os.path.expanduser(path))
+    whole = os.path.abspath(os.path.expanduser(path))
+    if any("\ud800" <= character <= "\udfff" for character in whole):
+        raise UsageError(f"{whole!a} is not named in UTF-8; rename it or, if it came in a ZIP, open that")
+    return whole
 
 
 def engine_library(path: PathLike | None) -> str | None:
@@ -28,10 +31,10 @@ def engine_library(path: PathLike | None) -> str | None:
 
 
 def names(value: Names | None, argument: str) -> list[str] | None:
-    """Take one name or several. A codebook's entities and variables stand for their names."""
+    """Take names in a list or between commas. A codebook's entities and variables stand for their names."""
     if value is None:
         return None
-    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
     return [_name(item, argument) for item in items]
 
 
@@ -41,6 +44,14 @@ def some_names(value: Names | None, argument: str) -> list[str] | None:
     if listed == []:
         raise UsageError(f"{argument} is empty; name at least one, or leave it out to get all")
     return listed
+
+
+def positive(**numbers: int | None) -> dict[str, int | None]:
+    """Pass on counts of which the core takes 0 for "not given"."""
+    for argument, number in numbers.items():
+        if isinstance(number, int) and number < 1:
+            raise UsageError(f"{argument} must be 1 or more, not {number}; leave it out for the default")
+    return numbers
 
 
 def _name(item: object, argument: str) -> str:

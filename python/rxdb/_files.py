@@ -22,6 +22,10 @@ def replacing(path: str, overwrite: bool) -> Iterator[str]:
     if os.path.lexists(path) and not overwrite:
         raise UsageError(f"{path} exists; choose another name, or ask to overwrite it")
     folder = os.path.dirname(path)
+    if os.path.exists(os.path.join(folder, "part-00000.parquet")) and os.path.exists(
+        os.path.join(folder, os.pardir, "dataset-manifest.json")
+    ):
+        raise UsageError(f"{folder} is a table of a dataset, which another file would spoil; choose another folder")
     temporary = os.path.join(folder, f".rxdb-{os.urandom(6).hex()}.tmp")
     try:
         os.makedirs(folder, exist_ok=True)

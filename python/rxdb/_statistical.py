@@ -102,6 +102,21 @@ def _check_label_sets(labelled: Iterable[str]) -> None:
             raise UsageError(f"in this order, {other} would get the value labels of {name}; put {name} before {other}")
 
 
+def _holds_every_row(transport_file: str, rows: int) -> bool:
+    """pyreadstat ignores a failed write in this format, which also records no number of rows."""
+    card, variable = 80, 140  # the sizes of a header record, and of a variable's description
+    with open(transport_file, "rb") as file:
+        first_cards = file.read(8 * card)
+        count = int(first_cards[7 * card + 48 : 7 * card + 58].strip() or 0)
+        described = file.read(count * variable)
+        row_size = sum(int.from_bytes(described[at + 4 : at + 6], "big") for at in range(0, len(described), variable))
+        file.read(-file.tell() % card)
+        while record := file.read(card):
+            if record.startswith(b"HEADER RECORD*******OBS"):
+                return Path(transport_file).stat().st_size - file.tell() >= -(rows * row_size // -card) * card
+    return False
+
+
 def write(table: Table, path: str, format: str, overwrite: bool, memory_limit: int | None) -> Export:
     readstat, pd = (optional(package, f"a {format} export") for package in ("pyreadstat", "pandas"))
     laid_out = _native.call("table.layout", table=table._handle, format=format, memory_limit=memory_limit)
@@ -131,5 +146,7 @@ def write(table: Table, path: str, format: str, overwrite: bool, memory_limit: i
         try:
             writer(frame, temporary, **options)
         except (readstat.ReadstatError, readstat.PyreadstatError) as error:
-            raise OutputError(f"cannot write {path}: {error}") from error
+            raise OutputError(f"cannot write {path}: {error}. Check that the disk has room") from error
+        if format == "xpt" and not _holds_every_row(temporary, len(frame)):
+            raise OutputError(f"cannot write {path}: the file was cut short. Check that the disk has room")
     return Export(path, len(frame), renamed)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from rxdb import _native
-from rxdb._arguments import Names, PathLike, Selection, absolute, areas, engine_library, names, some_names
+from rxdb._arguments import Names, PathLike, Selection, absolute, areas, engine_library, names, positive, some_names
 from rxdb._progress import ProgressOption, reporting
 from rxdb.codebook import Schema
 from rxdb.dataset import Dataset
@@ -48,7 +48,9 @@ class Database(Source):
     ) -> dict[str, Any]:
         """The tables, parts, engine programs and size that `extract` would come to, without extracting."""
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
-        described: dict[str, Any] = _native.call("plan", source=self._handle, part_rows=part_rows, **request)
+        described: dict[str, Any] = _native.call(
+            "plan", source=self._handle, **positive(part_rows=part_rows), **request
+        )
         return described
 
     def extract(
@@ -90,8 +92,9 @@ class Database(Source):
             progress: False for silence, True to log even without a terminal, or a function to call.
         """
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
-        request |= {"output": absolute(output), "workers": workers, "validation_level": validation_level}
-        request |= {"source": self._handle, "resume": resume, "overwrite": overwrite, "part_rows": part_rows}
+        request |= {"output": absolute(output), "validation_level": validation_level}
+        request |= {"source": self._handle, "resume": resume, "overwrite": overwrite}
+        request |= positive(workers=workers, part_rows=part_rows)
         warned: set[str] = set()
 
         def warn(message: str) -> None:
@@ -151,7 +154,7 @@ def _request(
         "selection": areas(selection),
         "partition": partition,
         "variables": some_names(variables, "variables"),
-        "batch_width": batch_width,
+        **positive(batch_width=batch_width),
         "skip_unavailable": skip_unavailable,
         "keep_codes": names(keep_codes, "keep_codes"),
     }

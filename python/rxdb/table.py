@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rxdb import _native
@@ -70,7 +71,13 @@ class Table:
         """A data frame in which integers stay integers, with or without nulls."""
         pd, pa = optional("pandas", "to_pandas"), optional("pyarrow", "to_pandas")
         nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-        return self.to_arrow().to_pandas(types_mapper=nullable.get)
+        table = self.to_arrow()
+        for at, field in enumerate(table.schema):
+            if pa.types.is_decimal(field.type):  # DuckDB's sums, which pandas would hold as objects
+                with suppress(pa.ArrowInvalid):
+                    numbers = table[at].cast(pa.float64() if field.type.scale else pa.int64())
+                    table = table.set_column(at, field.name, numbers)
+        return table.to_pandas(types_mapper=nullable.get)
 
     def to_pylist(self) -> list[dict[str, Any]]:
         """The rows as dictionaries. It needs no other package, and suits small tables."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from rxdb import _native, database, errors
 from rxdb._arguments import PathLike, absolute
 from rxdb._display import escape, html_table, printable, text_table
 from rxdb._progress import ProgressOption, reporting
+from rxdb.dataset import load
 
 _FAILURES_SHOWN = 20
 
@@ -77,6 +78,14 @@ class Report:
         return html_table(*self._summary(), self._verdict()) + failures
 
 
+def _encoding_of(path: str) -> str | None:
+    """The encoding that a dataset was extracted with, if one was chosen."""
+    with suppress(errors.Error):  # the validation reports what is wrong
+        encoding: str | None = load(path).manifest["runtime"].get("encoding")
+        return None if encoding == "windows-1252" else encoding
+    return None
+
+
 def validate(
     output: PathLike,
     level: str = "reaggregate",
@@ -97,7 +106,7 @@ def validate(
     path = absolute(output)
     with ExitStack() as stack:
         if source is not None and not isinstance(source, database.Database):
-            source = stack.enter_context(database.open(source))
+            source = stack.enter_context(database.open(source, encoding=_encoding_of(path)))
         fields = _native.call(
             "validate",
             stack.enter_context(reporting(progress)),

@@ -229,3 +229,17 @@ def test_a_later_format_asks_for_an_upgrade(out):
     edit_json(out / MANIFEST, lambda manifest: manifest.update(format_version=2))
     with pytest.raises(rxdb.IncompatibleRuntimeError, match="upgrade"):
         rxdb.load(out)
+
+
+def test_reading_or_querying_a_damaged_file_says_so(out):
+    dataset, last = rxdb.load(out), max(out.glob("PERSONA/*"))
+    last.write_bytes(last.read_bytes()[:-9])
+    for ask in (lambda: dataset.read("PERSONA"), lambda: dataset.sql("SELECT sum(EDAD) FROM PERSONA")):
+        with pytest.raises(rxdb.OutputCorruptionError, match=last.name):
+            ask().to_arrow()
+
+
+def test_the_source_is_read_with_the_datasets_encoding(tmp_path):
+    root = classic.Entity("R", children=[classic.Entity("E", [1], [classic.Variable("X", ["ñü"])])])
+    source = classic.write(tmp_path / "db", root, encoding="cp850")
+    assert rxdb.validate(rxdb.open(source, encoding="cp850").extract(tmp_path / "out"), source=source).ok

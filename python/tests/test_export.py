@@ -2,6 +2,8 @@
 
 import csv
 import os
+import subprocess
+import sys
 
 import pandas
 import pyreadstat
@@ -159,3 +161,20 @@ def test_a_file_is_replaced_only_when_asked(town_source, tmp_path):
     assert path.read_text() == "mine"
     table.export(path, overwrite=True)
     assert read_csv(path) == [["HA"], ["1.5"], ["20.25"]]
+
+
+def test_an_export_cannot_land_in_a_tables_folder(town_dataset):
+    with pytest.raises(rxdb.UsageError, match="table of a dataset"):
+        town_dataset.read("PERSONA").export(f"{town_dataset.path}/PERSONA/x.csv")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("format", ["csv", "sav", "dta", "xpt"])
+def test_a_file_that_is_cut_short_is_an_error(census_dataset, tmp_path, format):
+    script = (
+        "import resource, sys, rxdb.cli; resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000));"
+        "sys.exit(rxdb.cli.main())"
+    )
+    export = ["export", census_dataset.path, "--entity", "PERSONA", "--columns", "EDAD,P02"]
+    done = subprocess.run([sys.executable, "-B", "-c", script, *export, "--output", tmp_path / f"x.{format}"])
+    assert (done.returncode, list(tmp_path.iterdir())) == (rxdb.OutputError.exit_code, [])

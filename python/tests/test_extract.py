@@ -153,3 +153,21 @@ def test_progress_reaches_a_callback(tmp_path):
     rxdb.sample(tmp_path, persons=1_000_000, progress=seen.append)
     assert [p.done for p in seen] == sorted(p.done for p in seen)
     assert {p.total for p in seen} == {1_000_000}
+
+
+def test_a_name_that_is_anothers_alias_is_reached_in_quotes(tmp_path):
+    variables = [Variable("B", [1]), Variable("C", [2], alias="B")]
+    database = rxdb.open(classic.write(tmp_path / "db", Entity("R", children=[Entity("P", [1], variables)])))
+    with pytest.raises(rxdb.VariableAmbiguityError, match=r"P\.B, P\.C"):
+        database.read("P", "P.B")
+    assert database.read("P", 'P."B"').to_pylist() == [{'P."B"': 1}]
+    assert rxdb.validate(database.extract(tmp_path / "out"), source=database).ok
+
+
+def test_an_open_database_finds_a_file_that_arrives(town_path, town_dataset, tmp_path):
+    file = max(town_path.parent.glob("*.rbf"))
+    aside = file.rename(tmp_path / "aside")
+    database = rxdb.open(town_path)
+    database.extract(tmp_path / "out", skip_unavailable=True)
+    aside.rename(file)
+    assert database.extract(tmp_path / "out", resume=True).fingerprint == town_dataset.fingerprint

@@ -180,3 +180,12 @@ def test_areas_are_found_by_name(town_source):
     assert [area.code for area in town_source.areas("capital neuquen")] == ["06007"]
     assert [area.code for area in town_source.areas(entity="prov")] == ["02", "06"]
     assert town_source.areas("Atlantis") == []
+
+
+def test_whole_reals_stay_floats_in_a_list(town_source):
+    assert [repr(row["PESO"]) for row in town_source.read("PERSONA").to_pylist()[1:3]] == ["2.5", "1.0"]
+
+
+def test_a_sql_sum_is_a_number_in_pandas(town_dataset):
+    total = town_dataset.sql("SELECT sum(EDAD) AS total FROM PERSONA").to_pandas()["total"]
+    assert (str(total.dtype), total[0]) == ("Int64", 152)

@@ -11,6 +11,20 @@ var StateEntries = func() *Values {
 	return entries
 }()
 
+// SmallCodes is how many values a Small vector has room for, beside the two kinds of null.
+const SmallCodes = 254
+
+// SmallEntries is the integers below SmallCodes, which most census variables keep to, and then the two nulls.
+var SmallEntries = func() *Values {
+	entries := &Values{Type: Int64}
+	for code := range int64(SmallCodes) {
+		entries.Ints = append(entries.Ints, code)
+	}
+	entries.AppendNull(Missing)
+	entries.AppendNull(NotApplicable)
+	return entries
+}()
+
 // nullEntries returns the entries of a Small vector for each kind of null, repeated in every byte.
 // A kind that has none takes the other's. It fails unless there are one or two, of different kinds.
 func (v *Vector) nullEntries() (missing, notApplicable uint64, found [3]uint64, ok bool) {

@@ -51,7 +51,7 @@ func (f *File) open() (*parquetio.File, error) {
 			err = fmt.Errorf("its column %d is %q (%s), not %q (%s)", i+1, name, t, f.Columns[i].Name, f.Columns[i].Type())
 		}
 	}
-	return footer, fault.Wrap(fault.OutputCorruption, err, "%s cannot be read", f.Path)
+	return footer, fault.Wrap(fault.OutputCorruption, err, "%s cannot be read, and needs an extract with --resume", f.Path)
 }
 
 // ReadGroup reads a column of one row group. Unless states are wanted, all nulls count as missing.
@@ -70,7 +70,7 @@ func (f *File) ReadGroup(decoder *parquetio.Decoder, group, col int, states bool
 	if err = decoder.Read(footer, group, col, stateColumn, into); errors.Is(err, parquetio.ErrStates) {
 		kind = fault.Validation
 	}
-	return fault.Wrap(kind, err, "%s, column %s", f.Path, c.Name)
+	return fault.Wrap(kind, err, "%s is damaged in column %s", f.Path, c.Name)
 }
 
 // Read reads a column for any rows of the file.

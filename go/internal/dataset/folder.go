@@ -45,7 +45,7 @@ func Lock(path string) (f *Folder, unlock func(), err error) {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
-		return nil, nil, fault.Wrap(fault.Output, err, "cannot make the output folder %s", path)
+		return nil, nil, fault.Wrap(fault.Output, err, "choose another output than %s, which cannot be made a folder", path)
 	}
 	release, err := durable.Lock(filepath.Join(dir, lockFile))
 	if err != nil {

@@ -104,10 +104,10 @@ func begin(ctx context.Context, db engine.Database, request Request, progress fu
 	if err != nil {
 		return nil, err
 	}
-	if request.Output == "" || request.Workers < 0 {
-		return nil, fault.New(fault.Usage, "extract needs an output folder, and a positive number of workers")
+	if request.Output == "" {
+		return nil, fault.New(fault.Usage, "extract needs an output folder")
 	}
-	if request.Workers == 0 {
+	if request.Workers <= 0 {
 		request.Workers = db.Workers()
 	}
 	j.report("planning", "")

@@ -92,10 +92,10 @@ func readLevel(ctx context.Context, source scan.Source, level *schema.Entity) ([
 	columns := []string{layout.Columns[layout.Find(table.Code, level)].Name}
 	for e := level; !e.IsRoot(); e = e.Parent {
 		if v := nameVariable(e); v != nil {
-			columns = append(columns, v.FullName())
+			columns = append(columns, v.Reference())
 		}
 	}
-	names, err := read.New(ctx, source, read.Request{Entity: level.Name, Columns: columns, Labels: true})
+	names, err := read.New(ctx, source, read.Request{Entity: level.Reference(), Columns: columns, Labels: true})
 	if err != nil {
 		return nil, err
 	}

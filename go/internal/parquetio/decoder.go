@@ -15,9 +15,6 @@ import (
 	"rxdb/go/internal/swar"
 )
 
-// maxSmallDictionary leaves room in a byte for the two kinds of null.
-const maxSmallDictionary = 254
-
 // Decoder reads column chunks into vectors, reusing its buffers. It serves one goroutine.
 // It reads what other Parquet writers make of the same table, too.
 type Decoder struct {
@@ -72,7 +69,7 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 			if err := decodePlain(into.Values, page.Data(), n); err != nil {
 				return 0, err
 			}
-			if dictionarySize, into.Shape = n, column.Indexed; n <= maxSmallDictionary {
+			if dictionarySize, into.Shape = n, column.Indexed; n <= column.SmallCodes {
 				into.Shape = column.Small
 			}
 			continue

@@ -53,7 +53,7 @@ func (d *Decoder) Read(f *File, group, col, states int, into *column.Vector) err
 
 // restoreNulls puts the values in their rows, and points the other rows at two new entries.
 func (d *Decoder) restoreNulls(v *column.Vector, rows int) {
-	if v.Shape != column.Small || v.Values.Len() > maxSmallDictionary {
+	if v.Shape != column.Small || v.Values.Len() > column.SmallCodes {
 		widen(v)
 	}
 	missing, states := v.Values.Len(), d.states.Small

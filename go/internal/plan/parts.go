@@ -173,7 +173,11 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 		return nil, 0, err
 	}
 	if len(problems) > 0 {
-		return nil, 0, Unreadable(problems, "Name the columns that you need to read without these.")
+		remedy := "Only a read or tabulation that names other columns can do without these."
+		if slices.ContainsFunc(problems, func(p engine.Problem) bool { return p.Variable == "" }) {
+			remedy = "Check that the whole database, with its data files, is beside the dictionary."
+		}
+		return nil, 0, Unreadable(problems, remedy)
 	}
 	parts, err := g.split(ctx, db, min(limit, selectedPartRows))
 	for _, part := range parts {

@@ -2,10 +2,13 @@ package query
 
 import (
 	"context"
+	"regexp"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/result"
 )
@@ -22,7 +25,7 @@ func Dataset(ctx context.Context, d *dataset.Dataset, sql string) (*result.Table
 	checked, err := db.Query(ctx, sql)
 	if err != nil {
 		db.Close()
-		return nil, err
+		return nil, blame(ctx, d, err)
 	}
 	columns := checked.Schema()
 	checked.Release()
@@ -38,5 +41,31 @@ func Dataset(ctx context.Context, d *dataset.Dataset, sql string) (*result.Table
 		}
 		return reader, err
 	}
-	return &result.Table{Schema: columns, Rows: result.UnknownRows, Batches: result.Drain(open), OnClose: db.Close}, nil
+	batches := func(ctx context.Context) result.Batches {
+		return func(yield func(arrow.RecordBatch, error) bool) {
+			for batch, err := range result.Drain(open)(ctx) {
+				if !yield(batch, blame(ctx, d, err)) {
+					return
+				}
+			}
+		}
+	}
+	return &result.Table{Schema: columns, Rows: result.UnknownRows, Batches: batches, OnClose: db.Close}, nil
+}
+
+var mistakeInQuery = regexp.MustCompile(`^(Parser|Binder|Catalog|Conversion) Error`)
+
+// blame tells a damaged file from a bad query, which DuckDB's errors do not.
+func blame(ctx context.Context, d *dataset.Dataset, err error) error {
+	if err == nil || fault.KindOf(err) != fault.Usage || mistakeInQuery.MatchString(err.Error()) {
+		return err
+	}
+	for _, files := range d.Parts {
+		for _, file := range files {
+			if hash, _ := engine.HashFile(ctx, file.FullPath); hash != file.SHA256 && ctx.Err() == nil {
+				return fault.New(fault.OutputCorruption, "%s is damaged; extract again with --resume to repair it. DuckDB says: %v", file.Path, err)
+			}
+		}
+	}
+	return err
 }

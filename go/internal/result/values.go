@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -63,6 +64,8 @@ func value(column arrow.Array, i int) any {
 	case *array.Float64:
 		if v := a.Value(i); math.IsNaN(v) || math.IsInf(v, 0) {
 			return a.ValueStr(i)
+		} else if v == math.Trunc(v) && math.Abs(v) < 1e21 {
+			return json.Number(strconv.FormatFloat(v, 'f', 1, 64)) // without the point, Python would read an int
 		}
 	case *array.Decimal128: // DuckDB's sums of integers
 		return json.Number(Decimal(a, i))

@@ -32,6 +32,9 @@ func Column(source Source, e *schema.Entity, name string) (table.Column, error) 
 		role = table.State
 		v, err = source.Schema().Variable(stem, e.Path())
 	}
+	if stored, ok := source.(datasetSource); ok && fault.KindOf(err) == fault.Usage && (stored.ds.Manifest.Request.Variables != nil || len(stored.ds.Manifest.Skipped) > 0) {
+		err = fault.New(fault.Usage, "%w This dataset does not hold all of its source's variables.", err)
+	}
 	if err != nil {
 		return table.Column{}, err
 	}

@@ -130,6 +130,9 @@ func (s datasetSource) selectedCodes(e *schema.Entity, areas []plan.Area) (map[*
 		}
 		return -1, t.Files[0].Bounds[level.Name][0], err
 	})
+	if fault.KindOf(err) == fault.Usage && len(s.ds.Manifest.Request.Selection) > 0 {
+		err = fault.New(fault.Usage, "%w. This dataset holds only the areas that were selected when it was extracted", err)
+	}
 	if err == nil {
 		err = selection.MustReach(e)
 	}

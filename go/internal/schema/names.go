@@ -8,7 +8,11 @@ import (
 	"rxdb/go/internal/fault"
 )
 
+// answersTo matches a name or an alias. In double quotes only the name matches, which reaches one that is also another's alias.
 func answersTo(name, alias, asked string) bool {
+	if len(asked) == len(name)+2 && asked == `"`+name+`"` {
+		return true
+	}
 	return strings.EqualFold(name, asked) || alias != "" && strings.EqualFold(alias, asked)
 }
 
@@ -22,8 +26,14 @@ func (s *Schema) Entity(name string) (*Entity, error) {
 	case 0:
 		return nil, fault.New(fault.Usage, "there is no entity %q%s", name, Suggest(name, Names(s.Entities)))
 	}
-	return nil, fault.New(fault.Usage, "%q fits more than one entity: %s", name, strings.Join(Names(found), ", "))
+	return nil, fault.New(fault.Usage, "%q fits more than one entity: %s; give the one that you mean in double quotes", name, strings.Join(Names(found), ", "))
 }
+
+// Reference names e so that nothing else can answer.
+func (e *Entity) Reference() string { return `"` + e.Name + `"` }
+
+// Reference names v so that nothing else can answer.
+func (v *Variable) Reference() string { return v.Entity.Reference() + `."` + v.Name + `"` }
 
 // Named returns the entity with exactly this name, or nil. It is for names that rxdb wrote itself.
 func (s *Schema) Named(name string) *Entity {
@@ -40,7 +50,11 @@ func (s *Schema) Named(name string) *Entity {
 func (s *Schema) Variable(name string, among []*Entity) (*Variable, error) {
 	bare := strings.TrimSpace(name)
 	found := matchVariables(bare, among)
-	if entity, rest, qualified := strings.Cut(bare, "."); qualified && len(found) == 0 {
+	entity, rest, qualified := strings.Cut(bare, ".")
+	if end := strings.Index(bare, `".`); strings.HasPrefix(bare, `"`) && end > 0 { // a quoted name may hold a dot
+		entity, rest = bare[:end+1], bare[end+2:]
+	}
+	if qualified && len(found) == 0 {
 		e, err := s.Entity(entity)
 		if err != nil {
 			return nil, err
@@ -54,7 +68,8 @@ func (s *Schema) Variable(name string, among []*Entity) (*Variable, error) {
 	case 0:
 		return nil, s.unknownVariable(bare, among)
 	}
-	return nil, fault.New(fault.VariableAmbiguity, "%q fits more than one variable: %s; name one in full", name, strings.Join(FullNames(found), ", "))
+	return nil, fault.New(fault.VariableAmbiguity, "%q fits more than one variable: %s; name one in full, or as %s to pass over aliases",
+		name, strings.Join(FullNames(found), ", "), found[0].Reference())
 }
 
 func matchVariables(name string, among []*Entity) []*Variable {
@@ -77,6 +92,9 @@ func (s *Schema) unknownVariable(name string, among []*Entity) error {
 		}
 	}
 	hint := Suggest(name, known)
+	if e, err := s.Entity(name); err == nil {
+		hint = "; " + e.Name + " is an entity, and only areas above the records can stand for a column"
+	}
 	if elsewhere := matchVariables(name, s.Entities); len(elsewhere) > 0 {
 		hint = "; there is " + strings.Join(FullNames(elsewhere), ", ")
 	}

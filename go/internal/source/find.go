@@ -35,7 +35,7 @@ func findDictionary(files fs.FS, top, shown string) (string, error) {
 				switch name := path.Join(folder, entry.Name()); {
 				case isClutter(entry.Name()):
 				case name == "dataset-manifest.json":
-					return "", fault.New(fault.DatabaseOpen, "%s is an extracted dataset, not a Redatam database; use rxdb.load", shown)
+					return "", fault.New(fault.DatabaseOpen, "%s is an extracted dataset, not a Redatam database; give its source, or read it with rxdb.load or `rxdb tabulate`, `sql` or `export`", shown)
 				case entry.IsDir():
 					below = append(below, name)
 				case isDictionary(name):

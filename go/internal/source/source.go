@@ -95,7 +95,7 @@ func (s *Source) Changed() bool {
 			return true
 		}
 	}
-	return engine.Unchanged(s.Database) != nil
+	return engine.Unchanged(s.Database) != nil || classic.FilesArrived(s.Database)
 }
 
 // Close closes the database and removes what was unpacked.

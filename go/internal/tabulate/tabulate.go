@@ -98,7 +98,7 @@ func dimension(source scan.Source, e *schema.Entity, name string) (table.Column,
 func weight(source scan.Source, e *schema.Entity, name string) (*table.Column, error) {
 	for a := e; name == "" && a != nil; a = a.Parent {
 		if declared := a.Own(a.WeightVariable); declared != nil {
-			name = declared.FullName()
+			name = declared.Reference()
 		}
 	}
 	if name == "" {

@@ -139,17 +139,6 @@ func (r *run) digestWithDuckDB(ctx context.Context, db *query.DB, file *dataset.
 	return found, reader.Err()
 }
 
-// smallCodes is 0 to 253, and then the two nulls.
-var smallCodes = func() *column.Values {
-	codes := &column.Values{Type: column.Int32}
-	for code := range int64(254) {
-		codes.Ints = append(codes.Ints, code)
-	}
-	codes.AppendNull(column.Missing)
-	codes.AppendNull(column.NotApplicable)
-	return codes
-}()
-
 // fromArrow converts an array and its rows' states, if these agree with its nulls.
 func fromArrow(from arrow.Array, t column.Type, states []uint8, into *column.Vector) bool {
 	if states == nil {
@@ -167,7 +156,7 @@ func fromArrow(from arrow.Array, t column.Type, states []uint8, into *column.Vec
 	if wrong != 0 {
 		return false
 	}
-	if ints, ok := from.(*array.Int32); ok && fitSmall(into.SetSmall(smallCodes, len(states)), ints.Values(), states) {
+	if ints, ok := from.(*array.Int32); ok && fitSmall(into.SetSmall(column.SmallEntries, len(states)), ints.Values(), states) {
 		return true
 	}
 	values := into.Own(t)
@@ -196,7 +185,7 @@ func fitSmall(codes []uint8, ints []int32, states []uint8) bool {
 	for row, state := range states {
 		valid := uint32((int32(state) - 1) >> 8) // all ones or zero
 		value := uint32(ints[row]) & valid
-		codes[row], largest = uint8(value|(253+uint32(state))&^valid), max(largest, value)
+		codes[row], largest = uint8(value|(column.SmallCodes-1+uint32(state))&^valid), max(largest, value)
 	}
-	return largest <= 253
+	return largest < column.SmallCodes
 }

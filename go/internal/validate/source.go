@@ -17,10 +17,10 @@ import (
 func (r *run) checkAgainst(ctx context.Context, db engine.Database) error {
 	request, tables := plan.Request{Selection: r.Manifest.Request.Selection, Variables: []string{}}, map[string]*dataset.Table{}
 	for _, t := range r.Tables {
-		request.Entities, tables[t.Entity.Name] = append(request.Entities, t.Entity.Name), t
+		request.Entities, tables[t.Entity.Name] = append(request.Entities, t.Entity.Reference()), t
 		for _, v := range t.Entity.Variables {
-			if request.Variables = append(request.Variables, v.FullName()); v.KeptCodes {
-				request.KeepCodes = append(request.KeepCodes, v.FullName())
+			if request.Variables = append(request.Variables, v.Reference()); v.KeptCodes {
+				request.KeepCodes = append(request.KeepCodes, v.Reference())
 			}
 		}
 	}

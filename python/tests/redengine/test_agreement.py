@@ -127,6 +127,7 @@ def below_root(*children):
         pytest.param(below_root(area("A", [2], ["1", "22"], children=[people([2, 1])])), id="padded code"),
         pytest.param(below_root(area("A", [2], ["x" * 20, "x" * 19 + "y"], children=[people([2, 1])])), id="long code"),
         pytest.param(below_root(area("A", [2], ['1" FREQ', "2\\"], children=[people([2, 1])])), id="quote in code"),
+        pytest.param(below_root(area("A", [3], [0, 1, 12], children=[people([2, 1, 3])])), id="numeric code"),
         pytest.param(below_root(area("A", [2], ["1", "2"], children=[people([0, 0])])), id="no records"),
     ],
 )
@@ -136,6 +137,14 @@ def test_unusual_databases(standin, tmp_path, root, version):
     through_engine = engine.open(as_rxdb(dicx)).extract(tmp_path / "engine")
     assert through_engine.fingerprint == rxdb.open(dicx).extract(tmp_path / "native").fingerprint
     assert not any('" FREQ' in program for program in engine.programs())
+
+
+def test_an_area_code_that_is_declared_special_never_changes_the_keys(standin, tmp_path):
+    code = Variable("ID", [0, 1], missing=99, not_applicable=0)
+    dicx = write(tmp_path / "db", below_root(Entity("A", [2], [code], [people([1, 1])], code="ID")))
+    assert standin().open(dicx).read("P").to_arrow()["p_key"].to_pylist() == ["0:1", "1:1"]
+    with pytest.raises(rxdb.MissingCapabilityError, match="cmpcode"):
+        standin(version="1.1.0").open(dicx)
 
 
 def test_the_sample_as_a_dicx_passes_full_validation(standin, tmp_path):

@@ -38,7 +38,14 @@ func TextEncoding(name string) (encoding.Encoding, error) {
 	return found, nil
 }
 
-func encodingName(text encoding.Encoding) string { return fmt.Sprint(text) }
+// encodingName is a name that TextEncoding takes back.
+func encodingName(text encoding.Encoding) string {
+	if name, err := ianaindex.MIME.Name(text); err == nil {
+		return name
+	}
+	name, _ := htmlindex.Name(text)
+	return name
+}
 
 // rowError is a value that its declaration cannot explain. row counts within one read.
 type rowError struct {
@@ -91,7 +98,7 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 		if swar.AnyAtLeast(field, utf8.RuneSelf) {
 			n, _, err := decoder.Transform(converted, field, true)
 			if err != nil || bytes.Contains(converted[:n], []byte("\uFFFD")) && !bytes.Contains(field, []byte("\uFFFD")) {
-				return &rowError{row, fmt.Sprintf("is not valid %v text; give the right encoding, such as cp850 or latin1", text)}
+				return &rowError{row, fmt.Sprintf("is not valid %s text; give the right encoding, such as cp850 or latin1", encodingName(text))}
 			}
 			field = converted[:n]
 		}

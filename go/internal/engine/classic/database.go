@@ -41,6 +41,9 @@ func Open(ctx context.Context, options engine.Options) (engine.Database, error) 
 	if db.dictionary, err = readDictionary(path, db.text); err != nil {
 		return nil, err
 	}
+	if db.garbled && options.Encoding != "" {
+		return nil, fault.New(fault.Usage, "the labels of %s are not %s text; try another encoding, or none for Windows-1252", path, options.Encoding)
+	}
 	db.locateFiles(filepath.Dir(path))
 	if err := db.countRows(ctx); err != nil {
 		return nil, err

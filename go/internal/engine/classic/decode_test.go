@@ -138,7 +138,7 @@ func TestUnexplainedBytesAreNamedErrors(t *testing.T) {
 		message    string
 	}{
 		{"CHR", 2, 3, "01x203", "", `row 2 of file x.rbf holds "x2"`},
-		{"CHR", 1, 12, "aaaaaaaaaa\x81a", "<varType>STRING</varType>", "row 11 of file x.rbf is not valid Windows 1252"},
+		{"CHR", 1, 12, "aaaaaaaaaa\x81a", "<varType>STRING</varType>", "row 11 of file x.rbf is not valid windows-1252"},
 		{"PCK", 8, 5, "1234", "", "has 4 bytes, but its 5 rows need 8"},
 		{"PCK", 4, 200, strings.Repeat("x", 200), "", "it fits 8 bits a value, not the declared 4"},
 		{"PCK", 33, 1, "12345678", "", "is not one that rxdb can read"},

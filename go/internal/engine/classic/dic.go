@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -93,6 +94,7 @@ func (r *dicReader) variable() declaration {
 		}
 	}
 	v.label = r.text()
+	r.garbled = r.garbled || strings.ContainsRune(v.label, utf8.RuneError)
 	v.setAttributes(r.text())
 	r.take(2)
 	v.documentation = r.text()

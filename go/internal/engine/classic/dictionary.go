@@ -22,6 +22,9 @@ type dictionary struct {
 	schema   *schema.Schema
 	pointers map[*schema.Entity]*dataFile
 	columns  map[*schema.Entity]map[string]*storedColumn
+	absent   []string // the declared paths that led nowhere
+	// garbled says that the encoding could not decode some of a .dic's labels.
+	garbled  bool
 	entities int
 	declared int
 }

@@ -43,6 +43,24 @@ type folder struct {
 	listings map[string]map[string][]string // folder -> folded name -> names on disk
 }
 
+func newFolder(root string) *folder {
+	return &folder{root: root, listings: map[string]map[string][]string{}}
+}
+
+// FilesArrived reports whether db is a classic database, and a file that was absent when it was opened is now there.
+func FilesArrived(db engine.Database) bool {
+	native, ok := db.(*database)
+	if !ok {
+		return false
+	}
+	disk := newFolder(filepath.Dir(native.file.Path))
+	return slices.ContainsFunc(native.absent, func(declared string) bool {
+		again := dataFile{declared: declared}
+		disk.locate(&again)
+		return again.problem == ""
+	})
+}
+
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 func splitPath(declared string) []string {
@@ -116,16 +134,23 @@ func (d *folder) list(relative string) map[string][]string {
 
 // locateFiles finds every data file of a dictionary.
 func (d *dictionary) locateFiles(root string) {
-	disk := &folder{root: root, listings: map[string]map[string][]string{}}
+	disk := newFolder(root)
+	locate := func(f *dataFile) bool {
+		sound := f.problem == ""
+		if disk.locate(f); sound && f.problem != "" {
+			d.absent = append(d.absent, f.declared)
+		}
+		return f.problem == ""
+	}
 	claims := map[string][]*dataFile{}
 	usual := map[string]bool{}
 	for _, e := range d.schema.Entities {
 		if !e.IsRoot() {
-			disk.locate(d.pointers[e])
+			locate(d.pointers[e])
 			usual[d.pointers[e].declaredFolder()] = true
 		}
 		for _, stored := range d.columns[e] {
-			if disk.locate(&stored.file); stored.file.problem == "" {
+			if locate(&stored.file) {
 				claims[stored.file.Path] = append(claims[stored.file.Path], &stored.file)
 			}
 		}

@@ -88,6 +88,9 @@ func (c *Catalog) askAreas(ctx context.Context, e *schema.Entity) (areas []liste
 			area.local = withoutPrefix(area.key, c.levels[e.Parent].codes[area.parent])
 		}
 		switch {
+		case codes.State(cell) != column.Valid && codes.Type != column.Text:
+			// Taking the entity for records would give other keys than the code, which is there, gives.
+			return nil, "", Missing(Cmpcode, fmt.Errorf("without it the engine hides a code of %s that is declared %s", e.Name, codes.Describe(cell)))
 		case codes.State(cell) != column.Valid || area.local == "":
 			return nil, "one of its codes is blank", nil
 		case count != 1 && numbered:

@@ -3,7 +3,6 @@ package stage
 import (
 	"slices"
 	"sort"
-	"sync"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
@@ -21,22 +20,9 @@ type block struct {
 	extent
 }
 
-// Most census variables have only codes below smallCodes. The two bytes above stand for the states.
-const smallCodes = 254
+func stateByte(state column.State) byte { return column.SmallCodes + byte(state-column.Missing) }
 
-var smallEntries = sync.OnceValue(func() *column.Values {
-	entries := &column.Values{Type: column.Int64}
-	for code := range int64(smallCodes) {
-		entries.Ints = append(entries.Ints, code)
-	}
-	entries.AppendNull(column.Missing)
-	entries.AppendNull(column.NotApplicable)
-	return entries
-})
-
-func stateByte(state column.State) byte { return smallCodes + byte(state-column.Missing) }
-
-// gatherSmall returns the given entries of a list as indexes of smallEntries, or nil if one does not fit.
+// gatherSmall returns the given entries of a list as indexes of column.SmallEntries, or nil if one does not fit.
 func gatherSmall(from *column.Values, entries []uint32) []byte {
 	if from.Type != column.Int64 {
 		return nil
@@ -45,7 +31,7 @@ func gatherSmall(from *column.Values, entries []uint32) []byte {
 	for i, entry := range entries {
 		if state := from.State(int(entry)); state != column.Valid {
 			out[i] = stateByte(state)
-		} else if code := from.Ints[entry]; uint64(code) < smallCodes {
+		} else if code := from.Ints[entry]; uint64(code) < column.SmallCodes {
 			out[i] = byte(code)
 		} else {
 			return nil
@@ -101,7 +87,7 @@ func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector
 	if slices.ContainsFunc(blocks, func(b block) bool { return !b.small }) {
 		return r.readPlain(blocks, rows, into.Own(v.Type))
 	}
-	out := into.SetSmall(smallEntries(), rows.Len())[:0]
+	out := into.SetSmall(column.SmallEntries, rows.Len())[:0]
 	for _, b := range blocks {
 		data, err := r.store.get(b.extent)
 		if err != nil {
@@ -125,7 +111,7 @@ func (r *Records) readPlain(blocks []block, rows engine.Span, out *column.Values
 	for _, b := range blocks {
 		var vector column.Vector
 		if b.small {
-			vector.SetSmall(smallEntries(), 0)
+			vector.SetSmall(column.SmallEntries, 0)
 			vector.Small, err = r.store.get(b.extent)
 		} else {
 			err = r.store.decode(b.extent, vector.Own(out.Type))
