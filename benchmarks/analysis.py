@@ -1,6 +1,7 @@
 """Reading and tabulating, beside pyarrow and DuckDB on the dataset's Parquet."""
 
 import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -23,12 +24,23 @@ def read_beside_pyarrow(database, dataset, entity, rounds=5):
     )
 
 
+def first_read(setup, read):
+    """The seconds of a read in a new process, which has no freed memory to use again."""
+    script = f"import time, rxdb, pyarrow.parquet as pq; {setup}; began = time.perf_counter(); table = {read}"
+    return float(subprocess.check_output([sys.executable, "-c", f"{script}; print(time.perf_counter() - began)"]))
+
+
 def whole_tables(work, census, folder):
     heading("Reading and tabulating 4.5 million persons")
     database, dataset = rxdb.open(census), rxdb.load(folder)
     source, stored, pyarrow = read_beside_pyarrow(database, dataset, "PERSONA")
     report("pyarrow / db.read", pyarrow / source, f"{pyarrow:.2f} s, {source:.2f} s", at_least=2)
     report("ds.read / pyarrow", stored / pyarrow, f"{stored:.2f} s", at_most=1.2)
+    setup = f"db = rxdb.open({str(census)!r}); columns = db.read('PERSONA').columns"
+    reads = "db.read('PERSONA').to_arrow()", f"pq.read_table({str(folder / 'PERSONA')!r}, columns=columns)"
+    rounds = [[first_read(setup, read) for read in reads] for _ in range(5)]
+    source, pyarrow = map(statistics.median, zip(*rounds, strict=True))
+    report("pyarrow / db.read, first in a process", pyarrow / source, f"{pyarrow:.2f} s, {source:.2f} s", at_least=2)
     connection = duckdb.connect()
     for by, sql in [
         ("EDAD,P02", "EDAD, P02"),

@@ -7,11 +7,15 @@ package main
 import "C"
 
 import (
+	"runtime/debug"
 	"time"
 	"unsafe"
 )
 
 func main() {}
+
+// The heap is mostly reused buffers without pointers, so collecting sooner costs little and lowers the peak.
+func init() { debug.SetGCPercent(50) }
 
 //export rxdb_begin
 func rxdb_begin(operation, request *C.char) C.uint64_t {

@@ -2,19 +2,12 @@
 package dataset
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/digest"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/schema"
 	"rxdb/go/internal/table"
 )
 
@@ -133,76 +126,6 @@ func (b Bounds) Include(entity, code string) {
 	}
 }
 
-// Checkpoint records a finished part.
-type Checkpoint struct {
-	Contract
-	Validation Validation   `json:"validation"`
-	Partitions Partitions   `json:"partitions"`
-	Files      []FileRecord `json:"files"`
-	// Checksum covers the rest, since an unfinished dataset has no manifest that vouches for its checkpoints.
-	Checksum string `json:"checksum"`
-}
-
-func (c Checkpoint) checksum() string {
-	c.Checksum = ""
-	return HashOf(c)
-}
-
-// Pass marks the checkpoint as validated to a level. It is the last change before saving.
-func (c *Checkpoint) Pass(level string) {
-	c.Validation = Validation{Level: level, Status: Passed}
-	c.Checksum = c.checksum()
-}
-
-// Intact reports whether the checkpoint is as Pass left it.
-func (c *Checkpoint) Intact() bool {
-	return c.Validation.Status == Passed && c.Checksum == c.checksum()
-}
-
-// Validation is how far a part was checked. Only a part that passed has a checkpoint.
-type Validation struct {
-	Level  string `json:"level"`
-	Status string `json:"status"`
-}
-
-// Passed is the status of every checkpoint that rxdb writes.
-const Passed = "passed"
-
-// Partitions lists a part's engine selections, field by field: the first and
-// last code of each, and by entity the rows that the engine counted and gave.
-type Partitions struct {
-	Codes     []string           `json:"selection_codes"`
-	LastCodes []string           `json:"last_codes"`
-	Expected  map[string][]int64 `json:"expected_rows"`
-	Actual    map[string][]int64 `json:"actual_rows"`
-}
-
-// FileRecord is a file with what the source said of its rows.
-type FileRecord struct {
-	FileEntry
-	Sums      map[string]digest.Sum     `json:"sums"`
-	Variables map[string]VariableRecord `json:"variables"`
-}
-
-// VariableRecord is one variable within a FileRecord.
-type VariableRecord struct {
-	Frequencies digest.Frequencies `json:"frequencies"`
-	OutOfRange  int64              `json:"out_of_range,omitempty"`
-	Coding      schema.Coding      `json:"coding,omitzero"`
-}
-
-// Digest is the file's share of the fingerprint.
-func (f *FileRecord) Digest() digest.Table { return digest.Table{Rows: f.Rows, Sums: f.Sums} }
-
-// Entry is the checkpoint's part as the manifest lists it.
-func (c *Checkpoint) Entry(sha256 string) PartEntry {
-	entry := PartEntry{Contract: c.Contract, CheckpointSHA256: sha256}
-	for _, file := range c.Files {
-		entry.Files = append(entry.Files, file.FileEntry)
-	}
-	return entry
-}
-
 // PartPath is where a table's file lies within a dataset.
 func PartPath(entity string, number int) string {
 	return fmt.Sprintf("%s/part-%05d.parquet", entity, number)
@@ -210,53 +133,6 @@ func PartPath(entity string, number int) string {
 
 // CheckpointPath is where a part's checkpoint lies within a dataset.
 func CheckpointPath(part string) string { return CheckpointDir + "/" + part + ".json" }
-
-// Encode is the form of every document. Equal content gives equal bytes.
-func Encode(document any) []byte {
-	return append(mustEncode(json.MarshalIndent(document, "", " ")), '\n')
-}
-
-// HashOf hashes a value's content.
-func HashOf(value any) string { return Hash(mustEncode(json.Marshal(value))) }
-
-func mustEncode(data []byte, err error) []byte {
-	if err != nil {
-		panic(err) // documents hold only plain data
-	}
-	return data
-}
-
-// Hash is SHA-256 in hexadecimal.
-func Hash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
-func readFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxDocumentBytes {
-		return nil, fmt.Errorf("it is not a regular file of at most %d bytes", maxDocumentBytes)
-	}
-	return os.ReadFile(path)
-}
-
-// ReadDocument parses one of a dataset's JSON files, and returns its SHA-256.
-func ReadDocument(dir, name string, into any) (string, error) {
-	data, err := readFile(filepath.Join(dir, name))
-	if os.IsNotExist(err) {
-		return "", fmt.Errorf("%s is absent", name)
-	}
-	if err == nil && len(data) == 0 {
-		err = io.ErrUnexpectedEOF
-	} else if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s cannot be read: %v", name, err)
-	}
-	return Hash(data), nil
-}
 
 // Fingerprint adds up the parts of a dataset.
 func Fingerprint(checkpoints []*Checkpoint) string { return digest.Fingerprint(Digests(checkpoints)) }

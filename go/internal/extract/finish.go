@@ -18,6 +18,7 @@ import (
 // Finish writes the manifests, validates what spans parts, and only then writes _SUCCESS.
 func (j *Job) Finish(ctx context.Context) (*Result, error) {
 	j.report("validating", "")
+	j.dropBuffers()
 	if err := j.collectTasks(ctx); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"runtime"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
@@ -34,6 +35,13 @@ func newWriter(db engine.Database, folder *dataset.Folder, level validate.Level,
 	w.encoders = parallel.NewPool[groupEncoder](min(workers, parallel.Cores()))
 	w.readers = parallel.Share[validate.Scratch](w.encoders)
 	return w
+}
+
+// dropBuffers makes room for the last checks, whose memory grows with the number of areas.
+func (w *writer) dropBuffers() {
+	w.encoders.Clear()
+	w.readers.Clear()
+	runtime.GC()
 }
 
 // writePart fetches, writes and checks a part, and only then saves its checkpoint.

@@ -25,6 +25,9 @@ func Share[T, S any](p *Pool[S]) *Pool[T] {
 // Size is the number of workers.
 func (p *Pool[S]) Size() int { return cap(p.idle) }
 
+// Clear lets go of the scratch. No work that uses it may be running.
+func (p *Pool[S]) Clear() { clear(p.scratch) }
+
 // Do waits for a free worker. work must not call Do.
 func (p *Pool[S]) Do(ctx context.Context, work func(scratch *S) error) error {
 	select {

@@ -12,16 +12,21 @@ import (
 	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/digest"
 	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/query"
 	"rxdb/go/internal/table"
 )
 
-// duckDBMemory is where DuckDB starts to spill to a temporary folder.
-const duckDBMemory = 900 << 20
+// duckDBMemory is where DuckDB starts to spill to a temporary folder. Each of its threads needs buffers.
+func duckDBMemory() int64 { return int64(600+150*parallel.Cores()) << 20 }
+
+func fromFile(file *dataset.File) string {
+	return fmt.Sprintf("read_parquet(%s, hive_partitioning = false)", query.Path(file.FullPath))
+}
 
 // checkWithDuckDB repeats the checks with a reader that shares no code with the writer.
 func (r *run) checkWithDuckDB(ctx context.Context) error {
-	db, err := query.Open(ctx, r.Views(), duckDBMemory)
+	db, err := query.Open(ctx, r.Views(), duckDBMemory())
 	if fault.KindOf(err) == fault.OutputCorruption {
 		for _, c := range []check{checkDuckDBKeys, checkDuckDBFrequencies, checkDuckDBFingerprint} {
 			r.fail(c, "%v", err)
@@ -31,18 +36,8 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
-	for _, t := range r.Tables {
-		for _, test := range r.keyTests(t) {
-			rows, err := db.Rows(ctx, fmt.Sprintf("SELECT count(*), min(example) FROM (%s) AS wrong(example)", test.sql))
-			if err != nil {
-				err = r.absorb(checkDuckDBKeys, fault.Wrap(fault.Validation, err, "%s", t.Entity.Name))
-			} else if fmt.Sprint(rows[0][0]) != "0" {
-				r.fail(checkDuckDBKeys, "%s: %v %s, such as %q", t.Entity.Name, rows[0][0], test.failure, rows[0][1])
-			}
-			if err != nil {
-				return err
-			}
-		}
+	if err := r.checkKeysWithDuckDB(ctx, db); err != nil {
+		return err
 	}
 	return r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
 		found, err := r.digestWithDuckDB(ctx, db, file)
@@ -52,45 +47,6 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 		}
 		r.compare(checkDuckDBFrequencies, checkDuckDBFingerprint, file, record, found)
 		return nil
-	})
-}
-
-// keyTest is a query for the keys that are wrong in one way.
-type keyTest struct{ sql, failure string }
-
-func (r *run) keyTests(t *dataset.Table) []keyTest {
-	e := t.Entity
-	if e.IsRoot() {
-		return nil
-	}
-	name := func(l *table.Layout, col int) string { return query.Name(l.Columns[col].Name) }
-	from, key := query.Name(e.Name), name(t.Layout, t.KeyColumn())
-	tests := []keyTest{{fmt.Sprintf("SELECT %s FROM %s GROUP BY 1 HAVING count(*) > 1", key, from), "keys are not unique"}}
-	if e.IsRecord() {
-		scope, prefix, seq := "''", "''", name(t.Layout, t.Find(table.Seq, e))
-		if col := t.Find(table.Code, e.Scope()); col >= 0 {
-			scope, prefix = name(t.Layout, col), name(t.Layout, col)+" || ':'"
-		}
-		tests = append(tests,
-			keyTest{fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s IS DISTINCT FROM %[3]s || %[4]s", key, from, prefix, seq), "keys are not their area and number"},
-			keyTest{fmt.Sprintf("SELECT %s FROM %s GROUP BY 1 HAVING min(%s) != 1 OR max(%[3]s) != count(*)", scope, from, seq), "areas are not numbered from 1 without gaps"})
-	}
-	if e.Parent.IsRoot() {
-		return tests
-	}
-	// Joining on a hash of the parent's other generated columns keeps the join narrow.
-	parent := r.Table(e.Parent)
-	var ours, theirs []string
-	for i, c := range parent.Columns {
-		if c.Generated() && c.Role != table.Pos {
-			ours, theirs = append(ours, "c."+name(t.Layout, t.Find(c.Role, c.Entity))), append(theirs, "p."+name(parent.Layout, i))
-		}
-	}
-	ourKey := "c." + name(t.Layout, t.Find(parent.Columns[parent.KeyColumn()].Role, e.Parent))
-	return append(tests, keyTest{
-		fmt.Sprintf("SELECT %s FROM %s c ANTI JOIN %s p ON %[1]s = p.%[4]s AND hash(%[5]s) = hash(%[6]s)",
-			ourKey, from, query.Name(e.Parent.Name), name(parent.Layout, parent.KeyColumn()), strings.Join(ours, ", "), strings.Join(theirs, ", ")),
-		"rows have no matching " + e.Parent.Name,
 	})
 }
 
@@ -105,7 +61,7 @@ func (r *run) digestWithDuckDB(ctx context.Context, db *query.DB, file *dataset.
 	if _, err := file.Footer(); err != nil { // the columns' types are taken for granted below
 		return nil, err
 	}
-	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM read_parquet(%s, hive_partitioning = false)", strings.Join(selected, ", "), query.Path(file.FullPath)))
+	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), fromFile(file)))
 	if err != nil {
 		return nil, err
 	}
