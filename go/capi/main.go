@@ -17,6 +17,11 @@ func main() {}
 // The heap is mostly reused buffers without pointers, so collecting sooner costs little and lowers the peak.
 func init() { debug.SetGCPercent(50) }
 
+// ballast is never touched, so it takes no memory. It spares short calls a collection for every few megabytes.
+//
+//lint:ignore U1000 it only has to stay reachable
+var ballast = make([]byte, 32<<20)
+
 //export rxdb_begin
 func rxdb_begin(operation, request *C.char) C.uint64_t {
 	return C.uint64_t(begin(C.GoString(operation), []byte(C.GoString(request))))

@@ -89,12 +89,15 @@ func FirstRows(t Tree, from *schema.Entity, rows Span, e *schema.Entity) ([]uint
 	if err != nil {
 		return nil, err
 	}
-	// Windows bound the memory, however many rows lie between two entries.
-	const window = 1 << 16
+	// Windows bound the memory, and a long gap between two entries is cheaper to skip than to read.
+	const window, longGap = 1 << 16, 2048
 	var buffer []uint32
 	for i := 0; i < len(firsts); {
 		lo := firsts[i]
-		end := i + sort.Search(len(firsts)-i, func(j int) bool { return firsts[i+j] > lo+window })
+		end := i + 1
+		for end < len(firsts) && firsts[end] <= min(lo+window, firsts[end-1]+longGap) {
+			end++
+		}
 		parents := Span{int(lo), int(firsts[end-1])}
 		buffer = column.Resize(buffer, parents.Len()+1)
 		offsets, err := t.Offsets(e, parents, buffer)

@@ -13,8 +13,9 @@ type cells struct {
 	numbers [][]uint32
 	counts  []int64
 	weights []float64 // empty if there is no weight
-	// compacted is how many cells the last compact left.
-	compacted int
+	// waiting are batches that were added since the last compact.
+	waiting      []*cells
+	waitingCells int
 }
 
 func newCells(dimensions int) *cells {
@@ -31,25 +32,32 @@ func (c *cells) add(batch *cells) error {
 		for i, number := range batch.numbers[d] {
 			batch.numbers[d][i] = renumbered[number]
 		}
-		c.numbers[d] = appendDoubling(c.numbers[d], batch.numbers[d])
 	}
-	c.counts, c.weights = appendDoubling(c.counts, batch.counts), appendDoubling(c.weights, batch.weights)
-	if len(c.counts) > 1<<20+2*c.compacted {
+	batch.values = nil
+	if c.waiting, c.waitingCells = append(c.waiting, batch), c.waitingCells+len(batch.counts); c.waitingCells > 1<<20+len(c.counts) {
 		c.compact(0)
 	}
 	return nil
 }
 
-// appendDoubling copies less often than append, which grows a large slice by a quarter.
-func appendDoubling[T any](s, more []T) []T {
-	if len(s)+len(more) > cap(s) {
-		s = slices.Grow(s, 2*len(s)+len(more))
+// gather takes in the waiting batches, with one allocation for each list.
+func (c *cells) gather() {
+	for d := range c.numbers {
+		c.numbers[d] = slices.Grow(c.numbers[d], c.waitingCells)
 	}
-	return append(s, more...)
+	c.counts = slices.Grow(c.counts, c.waitingCells)
+	for _, batch := range c.waiting {
+		for d := range c.numbers {
+			c.numbers[d] = append(c.numbers[d], batch.numbers[d]...)
+		}
+		c.counts, c.weights = append(c.counts, batch.counts...), append(c.weights, batch.weights...)
+	}
+	c.waiting, c.waitingCells = nil, 0
 }
 
 // compact sorts the cells, joins equal ones, and drops those that count fewer than smallest.
 func (c *cells) compact(smallest int64) {
+	c.gather()
 	order := c.order()
 	starts := make([]bool, len(order)+1) // of a run of equal cells
 	starts[0], starts[len(order)] = true, true
@@ -78,7 +86,7 @@ func (c *cells) compact(smallest int64) {
 		c.numbers[d] = make([]uint32, len(kept))
 		column.Lookup(&column.Vector{Shape: column.Indexed, Index: kept}, numbers, c.numbers[d])
 	}
-	c.counts, c.weights, c.compacted = counts, weights, len(kept)
+	c.counts, c.weights = counts, weights
 }
 
 // order sorts the cells by value, with a counting sort on each dimension from the last.
