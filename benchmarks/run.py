@@ -1,4 +1,4 @@
-"""Measure rxdb against its speed targets. A whole run takes about fifteen minutes and 4 GB of disk.
+"""Measure rxdb against its speed targets. A whole run takes about twenty minutes and 4 GB of disk.
 
 python benchmarks/run.py [extract] [read] [start] [shapes] [features] [nation] [redengine]
 """

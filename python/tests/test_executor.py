@@ -49,6 +49,14 @@ class Failing(Executor):
         return self.pool.submit(function, *arguments) if self.submitted == 1 else self.pool.submit(lambda: 1 / 0)
 
 
+def test_the_redengine_route_runs_on_a_pool(standin, town_path, tmp_path):
+    database = standin().open(town_path)
+    here = database.extract(tmp_path / "here", part_rows=2)
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        there = database.extract(tmp_path / "there", part_rows=2, executor=pool)
+    assert parquet_bytes(there.path) == parquet_bytes(here.path)
+
+
 def test_a_failed_executor_leaves_work_to_resume(town_database, local, tmp_path):
     with pytest.raises(rxdb.EngineError, match="resume"):
         town_database.extract(tmp_path, executor=Failing())
