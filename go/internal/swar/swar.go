@@ -14,6 +14,9 @@ const Ones = 0x0101010101010101
 
 // Words views the whole words of b.
 func Words(b []byte) []uint64 {
+	if len(b) < 8 {
+		return nil
+	}
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/8)
 }
 
