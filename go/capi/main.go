@@ -7,23 +7,29 @@ package main
 import "C"
 
 import (
+	"runtime"
 	"runtime/debug"
+	"sync"
 	"time"
 	"unsafe"
 )
 
 func main() {}
 
-// The heap is mostly reused buffers without pointers, so collecting sooner costs little and lowers the peak.
-func init() { debug.SetGCPercent(50) }
-
 // ballast is never touched, so it takes no memory. It spares short calls a collection for every few megabytes.
-//
-//lint:ignore U1000 it only has to stay reachable
-var ballast = make([]byte, 32<<20)
+var ballast []byte
+
+// tuneCollector waits for the first call, because RedEngine's workers load this library too and tune it their own way.
+// The heap is mostly reused buffers without pointers, so collecting sooner costs little and lowers the peak.
+var tuneCollector = sync.OnceFunc(func() {
+	debug.SetGCPercent(50)
+	ballast = make([]byte, 32<<20)
+	runtime.KeepAlive(ballast)
+})
 
 //export rxdb_begin
 func rxdb_begin(operation, request *C.char) C.uint64_t {
+	tuneCollector()
 	return C.uint64_t(begin(C.GoString(operation), []byte(C.GoString(request))))
 }
 
