@@ -40,7 +40,7 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 	}
 	defer db.Close()
 
-	shared, lines := overlap("tables", tableNames(left), tableNames(right))
+	shared, lines := overlap("tables", left.TableNames(), right.TableNames())
 	for _, name := range shared {
 		tables := [2]*dataset.Table{left.Table(left.Schema.Named(name)), right.Table(right.Schema.Named(name))}
 		found, err := compareTables(ctx, db, tables, digests[0][name].Differences(digests[1][name]))
@@ -58,13 +58,6 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 var sides = [2]string{"left", "right"}
 
 func view(side int, table string) string { return sides[side] + " " + table }
-
-func tableNames(d *dataset.Dataset) (names []string) {
-	for _, t := range d.Tables {
-		names = append(names, t.Entity.Name)
-	}
-	return names
-}
 
 // overlap returns the names on both sides, and a line for each side that has others.
 func overlap(what string, left, right []string) (shared, lines []string) {

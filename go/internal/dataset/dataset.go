@@ -145,6 +145,14 @@ func (d *Dataset) Table(e *schema.Entity) *Table {
 	return nil
 }
 
+// TableNames lists the tables, parents first.
+func (d *Dataset) TableNames() (names []string) {
+	for _, t := range d.Tables {
+		names = append(names, t.Entity.Name)
+	}
+	return names
+}
+
 // Files lists the paths of a table's Parquet files, in order.
 func (d *Dataset) Files(name string) (paths []string) {
 	if t := d.Table(d.Schema.Named(name)); t != nil {

@@ -36,8 +36,7 @@ type Database interface {
 	// With nil it lists every file that is present.
 	Files(tables []Table) []File
 	// Unavailable lists what cannot be read of tables, before any work.
-	// areas is a part of the request that may be used for probing.
-	Unavailable(ctx context.Context, areas Areas, tables []Table) ([]Problem, error)
+	Unavailable(ctx context.Context, tables []Table) ([]Problem, error)
 	// Counts returns the number of records of e in each of the areas, in order.
 	// e is a record entity below areas.Level. The count is independent of Fetch.
 	Counts(ctx context.Context, areas Areas, e *schema.Entity) ([]int64, error)
@@ -102,14 +101,20 @@ type Table struct {
 	Variables []*schema.Variable
 }
 
+// AllTables lists every entity with all its variables.
+func AllTables(s *schema.Schema) []Table {
+	tables := make([]Table, len(s.Entities))
+	for i, e := range s.Entities {
+		tables[i] = Table{Entity: e, Variables: e.Variables}
+	}
+	return tables
+}
+
 // Areas are rows of one area entity, or the root's single row.
 type Areas struct {
 	Level *schema.Entity
 	Spans []Span // ascending and disjoint
 }
-
-// Whole is the whole of a database.
-func Whole(s *schema.Schema) Areas { return Areas{Level: s.Root(), Spans: []Span{{0, 1}}} }
 
 // Problem is a variable, or a whole entity, that cannot be read.
 type Problem struct {

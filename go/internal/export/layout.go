@@ -11,6 +11,7 @@ import (
 	"rxdb/go/internal/memory"
 	"rxdb/go/internal/result"
 	"rxdb/go/internal/schema"
+	"rxdb/go/internal/table"
 )
 
 // format is what a statistical package's files can hold.
@@ -97,9 +98,9 @@ func Layout(ctx context.Context, table *result.Table, request LayoutRequest) (*r
 }
 
 // stateColumn finds the states of a column, whose name takes underscores where a variable has it already.
-func stateColumn(table *result.Table, name string) int {
-	for i, field := range table.Schema.Fields() {
-		if strings.TrimRight(field.Name, "_") == name+"__state" && field.Type.ID() == arrow.DICTIONARY {
+func stateColumn(coded *result.Table, name string) int {
+	for i, field := range coded.Schema.Fields() {
+		if strings.TrimRight(field.Name, "_") == name+table.StateSuffix && field.Type.ID() == arrow.DICTIONARY {
 			return i
 		}
 	}

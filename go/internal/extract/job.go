@@ -132,6 +132,9 @@ func begin(ctx context.Context, db engine.Database, request Request, progress fu
 		j.Close()
 		return nil, err
 	}
+	for _, i := range j.pending() {
+		j.total.Add(j.tasks[i].Rows)
+	}
 	j.warnOfSpace()
 	j.report("extracting", "")
 	return j, nil
@@ -221,7 +224,6 @@ func (j *Job) warnOfSpace() {
 	var needed int64
 	for _, i := range j.pending() {
 		needed += j.plan.Parts[i].EstimatedBytes()
-		j.total.Add(j.tasks[i].Rows)
 	}
 	if free, err := durable.FreeBytes(j.output.Dir); err == nil && free < uint64(needed) {
 		warning := fmt.Sprintf("the disk of %s has %.1f MB free, and this run needs about %.1f MB; if it fills, free some space and resume", j.output.Dir, float64(free)/1e6, float64(needed)/1e6)

@@ -44,11 +44,7 @@ type TaskTable struct {
 
 // identity hashes what a database is, apart from its data.
 func identity(db engine.Database) (schemaHash, runtimeHash string) {
-	whole := make([]engine.Table, len(db.Schema().Entities))
-	for i, e := range db.Schema().Entities {
-		whole[i] = engine.Table{Entity: e, Variables: e.Variables}
-	}
-	return dataset.HashOf(codebook(db.Schema(), whole)), dataset.HashOf([]any{db.Runtime(), engine.Version})
+	return dataset.HashOf(codebook(db.Schema(), engine.AllTables(db.Schema()))), dataset.HashOf([]any{db.Runtime(), engine.Version})
 }
 
 // newTask leaves the source hash to be set when it is known.

@@ -168,7 +168,7 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 	if g.areas, err = selection.Cover(db, e, level); err != nil || len(g.areas.Spans) == 0 {
 		return nil, 0, err
 	}
-	problems, err := db.Unavailable(ctx, g.areas, tables)
+	problems, err := db.Unavailable(ctx, tables)
 	if err != nil {
 		return nil, 0, err
 	}

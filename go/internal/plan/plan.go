@@ -41,11 +41,7 @@ func New(ctx context.Context, db engine.Database, r Request) (*Plan, error) {
 	if p.Tables, p.LeftOut, err = resolveTables(s, r, selection); err != nil {
 		return nil, err
 	}
-	probe := engine.Whole(s)
-	if len(selection) > 0 {
-		probe = selection[0]
-	}
-	if p.Skipped, err = db.Unavailable(ctx, probe, p.Tables); err != nil {
+	if p.Skipped, err = db.Unavailable(ctx, p.Tables); err != nil {
 		return nil, err
 	}
 	if len(p.Skipped) > 0 && !r.SkipUnavailable {

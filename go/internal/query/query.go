@@ -73,11 +73,7 @@ func (db *DB) createViews(ctx context.Context, views map[string][]string) error 
 	}
 	defer s.close()
 	for _, name := range slices.Sorted(maps.Keys(views)) {
-		files := make([]string, len(views[name]))
-		for i, path := range views[name] {
-			files[i] = Path(path)
-		}
-		sql := fmt.Sprintf("CREATE VIEW %s AS FROM read_parquet([%s], hive_partitioning = false)", Name(name), strings.Join(files, ", "))
+		sql := fmt.Sprintf("CREATE VIEW %s AS FROM %s", Name(name), Parquet(views[name]...))
 		if err := s.execute(sql); fault.KindOf(err) == fault.Cancelled {
 			return err
 		} else if err != nil {
@@ -101,6 +97,15 @@ func Name(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`)
 
 // Text quotes a string.
 func Text(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Parquet is the SQL for the rows of some files. A folder named like "year=2022" adds no column.
+func Parquet(paths ...string) string {
+	quoted := make([]string, len(paths))
+	for i, path := range paths {
+		quoted[i] = Path(path)
+	}
+	return fmt.Sprintf("read_parquet([%s], hive_partitioning = false)", strings.Join(quoted, ", "))
+}
 
 var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 

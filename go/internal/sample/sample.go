@@ -8,11 +8,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
 )
 
 const (
@@ -126,7 +126,7 @@ func writeRecords(ctx context.Context, req Request, radioPersons []int, progress
 		radioPersons = radioPersons[n:]
 
 		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
+		group.SetLimit(parallel.Cores())
 		for i, w := range writers {
 			w.append(&group, &people.levels[i])
 		}

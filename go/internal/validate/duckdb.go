@@ -20,10 +20,6 @@ import (
 // duckDBMemory is where DuckDB starts to spill to a temporary folder. Each of its threads needs buffers.
 func duckDBMemory() int64 { return int64(600+150*parallel.Cores()) << 20 }
 
-func fromFile(file *dataset.File) string {
-	return fmt.Sprintf("read_parquet(%s, hive_partitioning = false)", query.Path(file.FullPath))
-}
-
 // checkWithDuckDB repeats the checks with a reader that shares no code with the writer.
 func (r *run) checkWithDuckDB(ctx context.Context) error {
 	db, err := query.Open(ctx, r.Views(), duckDBMemory())
@@ -61,7 +57,7 @@ func (r *run) digestWithDuckDB(ctx context.Context, db *query.DB, file *dataset.
 	if _, err := file.Footer(); err != nil { // the columns' types are taken for granted below
 		return nil, err
 	}
-	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), fromFile(file)))
+	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), query.Parquet(file.FullPath)))
 	if err != nil {
 		return nil, err
 	}

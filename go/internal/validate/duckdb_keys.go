@@ -49,7 +49,7 @@ func (r *run) keyTests(t *dataset.Table) (tests []keyTest) {
 		prefix = scope + " || ':'"
 	}
 	for _, file := range t.Files {
-		tests = append(tests, r.identityTests(t, file.Path, fromFile(file), file.Rows, file.Parent)...)
+		tests = append(tests, r.identityTests(t, file.Path, query.Parquet(file.FullPath), file.Rows, file.Parent)...)
 	}
 	return append(tests,
 		keyTest{e.Name, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s IS DISTINCT FROM %[3]s || %[4]s", key, whole, prefix, seq), "keys are not their area and number"},
@@ -68,7 +68,7 @@ func (r *run) identityTests(t *dataset.Table, place, from string, rows int64, pa
 	parent := r.Table(t.Entity.Parent)
 	parents, parentRows := query.Name(parent.Entity.Name), int64(parent.Rows)
 	if parentFile != nil {
-		parents, parentRows = fromFile(parentFile), parentFile.Rows
+		parents, parentRows = query.Parquet(parentFile.FullPath), parentFile.Rows
 	}
 	var ours, theirs []string
 	for i, c := range parent.Columns {

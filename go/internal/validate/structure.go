@@ -45,11 +45,7 @@ func (r *run) checkDocuments() {
 	if !slices.Contains(r.checkpoints, nil) && dataset.Fingerprint(r.checkpoints) != r.Manifest.Fingerprint {
 		r.fail(checkCheckpoints, "the checkpoints do not add up to the fingerprint in %s", dataset.ManifestFile)
 	}
-	var tables []string
-	for _, t := range r.Tables {
-		tables = append(tables, t.Entity.Name)
-	}
-	own, foreign := dataset.Survey(r.Dir, tables)
+	own, foreign := dataset.Survey(r.Dir, r.TableNames())
 	for _, name := range append(own, foreign...) {
 		if !listed[name] {
 			r.fail(checkFiles, "%s is stray: it is not part of the dataset, and readers could take it for one", name)

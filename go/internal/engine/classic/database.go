@@ -59,7 +59,7 @@ func Open(ctx context.Context, options engine.Options) (engine.Database, error) 
 		}
 	}
 	db.classifyAreas()
-	for _, problem := range db.problems(db.everything()) {
+	for _, problem := range db.problems(engine.AllTables(db.schema)) {
 		db.warnings = append(db.warnings, problem.String())
 	}
 	return db, nil
@@ -77,17 +77,9 @@ func (db *database) Runtime() engine.Runtime {
 	}}
 }
 
-func (db *database) everything() []engine.Table {
-	tables := make([]engine.Table, len(db.schema.Entities))
-	for i, e := range db.schema.Entities {
-		tables[i] = engine.Table{Entity: e, Variables: e.Variables}
-	}
-	return tables
-}
-
 func (db *database) Files(tables []engine.Table) []engine.File {
 	if tables == nil {
-		tables = db.everything()
+		tables = engine.AllTables(db.schema)
 	}
 	files, seen := []engine.File{db.file}, map[string]bool{"": true}
 	add := func(f *dataFile) {
@@ -143,7 +135,7 @@ func (db *database) problems(tables []engine.Table) []engine.Problem {
 	return problems
 }
 
-func (db *database) Unavailable(_ context.Context, _ engine.Areas, tables []engine.Table) ([]engine.Problem, error) {
+func (db *database) Unavailable(_ context.Context, tables []engine.Table) ([]engine.Problem, error) {
 	return db.problems(tables), nil
 }
 

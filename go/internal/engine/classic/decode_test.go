@@ -34,7 +34,7 @@ func oneColumn(t *testing.T, storage string, size, rows int, data []byte, extra 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &records{db.(*database), engine.Whole(db.Schema())}
+	return &records{db.(*database), engine.Areas{Level: db.Schema().Root(), Spans: []engine.Span{{Hi: 1}}}}
 }
 
 func (r *records) describe(rows engine.Span) ([]string, error) {

@@ -30,7 +30,7 @@ func (db *database) entityProblem(e *schema.Entity) *engine.Problem {
 }
 
 // Unavailable tries each variable once, in a small area, so that a rejected one spoils no batch later.
-func (db *database) Unavailable(ctx context.Context, _ engine.Areas, tables []engine.Table) (problems []engine.Problem, err error) {
+func (db *database) Unavailable(ctx context.Context, tables []engine.Table) (problems []engine.Problem, err error) {
 	db.trying.Lock()
 	defer db.trying.Unlock()
 	if db.problems == nil {
