@@ -16,7 +16,11 @@ import (
 type Options struct {
 	// Path is the dictionary file.
 	Path string `json:"path"`
-	// Encoding names the code page of a classic database's text; the default is Windows-1252.
+	// Top is the folder that the user named, where the dictionary lies below it. Data files may lie anywhere within.
+	Top string `json:"-"`
+	// Data is a folder of data files that the user named beside the dictionary.
+	Data string `json:"data"`
+	// Encoding names the code page of a classic database's text; the default is UTF-8 or Windows-1252, whichever it is.
 	Encoding string `json:"encoding"`
 	// RedEngine is the engine library, or a folder that holds it.
 	RedEngine string `json:"redengine"`
