@@ -25,9 +25,23 @@ def assert_valid(dataset: PathLike, level: str = "reaggregate", source: Database
     _require(validate(dataset, level, source, progress=False))
 
 
-def assert_totals(dataset: PathLike, controls: PathLike, control_columns: Mapping[str, str] | None = None) -> None:
-    """Fail unless each area's counts equal those in a CSV file of official totals, and list the differences."""
-    _require(validate(dataset, "structural", controls=controls, control_columns=control_columns, progress=False))
+def assert_totals(
+    dataset: PathLike,
+    controls: PathLike,
+    control_columns: Mapping[str, str] | None = None,
+    *,
+    control_sheet: str | None = None,
+) -> None:
+    """Fail unless each area's counts equal those in a CSV or .xlsx file of totals, and list the differences."""
+    report = validate(
+        dataset,
+        "structural",
+        controls=controls,
+        control_columns=control_columns,
+        control_sheet=control_sheet,
+        progress=False,
+    )
+    _require(report)
 
 
 def assert_same(left: PathLike, right: PathLike) -> None:

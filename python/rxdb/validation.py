@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from rxdb import _native, database, errors
 from rxdb._arguments import PathLike, absolute
-from rxdb._display import escape, html_table, printable, text_table
+from rxdb._display import counted, escape, html_table, printable, text_table
 from rxdb._progress import ProgressOption, reporting
 from rxdb.dataset import load
 
 _FAILURES_SHOWN = 20
+_NAMES_SHOWN = 8
+_ROWS_SHOWN = 3
+_WIDEST_TEXT = 40
 
 
 class Check(NamedTuple):
@@ -29,12 +32,39 @@ class Check(NamedTuple):
         return self.failures[:_FAILURES_SHOWN] + ([f"and {hidden:,} more"] if hidden > 0 else [])
 
 
+def _quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= _WIDEST_TEXT else f'"{text[: _WIDEST_TEXT - 3]}..."'
+
+
+def _some(items: list[str], limit: int) -> str:
+    hidden = len(items) - limit
+    return ", ".join(items[:limit]) + (f" and {hidden:,} more" if hidden > 0 else "")
+
+
+def _describe_controls(controls: dict[str, Any]) -> str:
+    """Say what was read from a file of totals, and what was left out."""
+    sheet = f" in the sheet {_quoted(controls['sheet'])}" if controls["sheet"] else ""
+    used = ", ".join(f"{_quoted(heading)} as {entity}" for heading, entity in controls["columns"].items())
+    lines = [f"Compared {counted(controls['areas_compared'], 'area')} of {controls['area']}{sheet}"]
+    lines.append(f"  columns used: {used}")
+    for kind in "columns", "sheets":
+        names = [_quoted(name) for name in controls[f"ignored_{kind}"]]
+        if names:
+            lines.append(f"  {kind} left out: {_some(names, _NAMES_SHOWN)}")
+    by_reason: dict[str, list[str]] = {}
+    for row in controls["skipped_rows"]:
+        by_reason.setdefault(row["reason"], []).append(f"{row['row']} {_quoted(row['text'])}")
+    lines += [f"  rows skipped ({reason}): {_some(rows, _ROWS_SHOWN)}" for reason, rows in by_reason.items()]
+    return "\n".join(lines)
+
+
 class Report:
     """The outcome of `validate`. It is true when every check passed.
 
     Attributes:
-        controls: the comparison with official totals, or None: `area`, `differences`, `only_in_controls` and
-            `only_in_dataset`.
+        controls: the comparison with official totals, or None: `area`, `columns`, `differences`,
+            `only_in_controls`, `only_in_dataset`, `skipped_rows` and more.
     """
 
     def __init__(self, path: str, fields: dict[str, Any]) -> None:
@@ -70,12 +100,17 @@ class Report:
     def _summary(self) -> tuple[tuple[str, ...], list[list[object]]]:
         return ("check", "level", "result"), [[c.name, c.level, "ok" if c.ok else "FAILED"] for c in self.checks]
 
+    def _comparison(self) -> str:
+        return _describe_controls(self.controls) if self.controls else ""
+
     def __repr__(self) -> str:
-        return printable("\n".join(filter(None, [text_table(*self._summary()), self._verdict(), self._failures()])))
+        blocks = [text_table(*self._summary()), self._comparison(), self._verdict(), self._failures()]
+        return printable("\n".join(filter(None, blocks)))
 
     def _repr_html_(self) -> str:
-        failures = "" if self.ok else f'<pre style="white-space:pre-wrap">{escape(self._failures())}</pre>'
-        return html_table(*self._summary(), self._verdict()) + failures
+        blocks = filter(None, [self._comparison(), self._failures()])
+        details = "".join(f'<pre style="white-space:pre-wrap">{escape(block)}</pre>' for block in blocks)
+        return html_table(*self._summary(), self._verdict()) + details
 
 
 def _encoding_of(path: str) -> str | None:
@@ -93,6 +128,7 @@ def validate(
     controls: PathLike | None = None,
     *,
     control_columns: Mapping[str, str] | None = None,
+    control_sheet: str | None = None,
     progress: ProgressOption = None,
 ) -> Report:
     """Check a dataset without changing it, and report every failure.
@@ -100,8 +136,9 @@ def validate(
     Args:
         level: structural, counts, reaggregate or full. Each includes those before it.
         source: the database it came from, with which the full level compares each record.
-        controls: a CSV file of official totals, with area codes and a column of counts per entity.
+        controls: a CSV or .xlsx file of official totals, with area codes and a column of counts per entity.
         control_columns: the entity that each heading of that file stands for, where the headings do not say.
+        control_sheet: the name of the sheet to read, where a workbook has several tables of totals.
     """
     path = absolute(output)
     with ExitStack() as stack:
@@ -115,5 +152,6 @@ def validate(
             source=source._handle if source else None,
             controls=None if controls is None else absolute(controls),
             control_columns=control_columns and dict(control_columns),
+            control_sheet=control_sheet,
         )
     return Report(path, fields)

@@ -11,16 +11,21 @@ import (
 	"rxdb/go/internal/schema"
 )
 
-// Request names the CSV file of totals.
+// Request names the file of totals: CSV or .xlsx.
 type Request struct {
 	Path string `json:"controls"`
 	// Columns maps headings to entities, where the headings do not say: an area for codes, a record entity for counts.
 	Columns map[string]string `json:"control_columns"`
+	// Sheet chooses among the sheets of a workbook.
+	Sheet string `json:"control_sheet"`
 }
 
 // Result is the comparison. It counts rows, without weights.
 type Result struct {
 	Area string `json:"area"`
+	// Sheet is empty for a CSV file.
+	Sheet         string   `json:"sheet"`
+	IgnoredSheets []string `json:"ignored_sheets"`
 	// Columns maps each heading that was used to its entity. Ignored has the others.
 	Columns        map[string]string `json:"columns"`
 	Ignored        []string          `json:"ignored_columns"`
@@ -28,7 +33,19 @@ type Result struct {
 	Differences    []Difference      `json:"differences"`
 	OnlyInControls []string          `json:"only_in_controls"`
 	OnlyInDataset  []string          `json:"only_in_dataset"`
+	Skipped        []Row             `json:"skipped_rows"`
+	// Unexplained has the rows with counts that are neither an area nor a total or part of others. They fail the check.
+	Unexplained []Row `json:"unexplained_rows"`
 }
+
+// Row is a row of the file that was not compared as it stands.
+type Row struct {
+	Number int    `json:"row"`
+	Text   string `json:"text"`
+	Reason string `json:"reason"`
+}
+
+func (r Row) String() string { return fmt.Sprintf("row %d (%.200q) %s", r.Number, r.Text, r.Reason) }
 
 // Difference is a count that is not the published one.
 type Difference struct {
@@ -41,13 +58,17 @@ type Difference struct {
 // Failures says what is wrong, one thing to a line.
 func (r *Result) Failures() (lines []string) {
 	for _, d := range r.Differences {
-		lines = append(lines, fmt.Sprintf("%s %s has %d rows of %s, and the controls say %d (%+d)", r.Area, d.Code, d.Actual, d.Entity, d.Expected, d.Actual-d.Expected))
+		lines = append(lines, fmt.Sprintf("%s %s has %d rows of %s, and the controls say %d (%+d)",
+			r.Area, d.Code, d.Actual, d.Entity, d.Expected, d.Actual-d.Expected))
 	}
 	for _, code := range r.OnlyInControls {
 		lines = append(lines, fmt.Sprintf("%s %s is in the controls but not in the dataset", r.Area, code))
 	}
 	for _, code := range r.OnlyInDataset {
 		lines = append(lines, fmt.Sprintf("%s %s is in the dataset but not in the controls", r.Area, code))
+	}
+	for _, row := range r.Unexplained {
+		lines = append(lines, row.String())
 	}
 	return lines
 }
@@ -60,20 +81,40 @@ func Compare(ctx context.Context, d *dataset.Dataset, request Request) (*Result,
 	}
 	defer db.Close()
 	c := &census{dataset: d, db: db, levels: map[*schema.Entity]*level{}}
-	published, err := readTotals(ctx, c, request)
+	result, err := compareFile(ctx, c, request)
 	if fault.KindOf(err) == fault.Usage {
 		return nil, fault.New(fault.Usage, "cannot use the controls in %s: %v", request.Path, err)
-	} else if err != nil {
+	}
+	return result, err
+}
+
+func compareFile(ctx context.Context, c *census, request Request) (*Result, error) {
+	table, err := findTable(ctx, c, request)
+	if err != nil {
 		return nil, err
 	}
-	return published.compare(ctx, c)
+	published, err := table.totals()
+	if err != nil {
+		return nil, inSheet(table.name, err)
+	}
+	r, err := published.compare(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	// A wrong count also upsets the totals around it, and is then the thing to report.
+	if published.uncoded != nil && len(r.Differences) == 0 {
+		return nil, inSheet(table.name, published.uncoded)
+	}
+	return r, nil
 }
 
 func (t *totals) compare(ctx context.Context, c *census) (*Result, error) {
 	r := &Result{
-		Area: t.level.entity.Name, Columns: t.used, Ignored: t.ignored,
+		Area: t.level.entity.Name, Sheet: t.name, IgnoredSheets: t.otherSheets,
 		Differences: []Difference{}, OnlyInControls: []string{}, OnlyInDataset: []string{},
+		Skipped: t.skipped, Unexplained: t.unexplained,
 	}
+	r.Columns, r.Ignored = t.columnsUsed()
 	actual := make([]map[string]int64, len(t.entities))
 	for i, e := range t.entities {
 		var err error
@@ -81,7 +122,7 @@ func (t *totals) compare(ctx context.Context, c *census) (*Result, error) {
 			return nil, err
 		}
 	}
-	for _, code := range t.codes {
+	for _, code := range t.order {
 		if !t.level.present[code] {
 			r.OnlyInControls = append(r.OnlyInControls, code)
 			continue

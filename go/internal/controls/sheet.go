@@ -1,88 +1,96 @@
 package controls
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html/charset"
+	"unicode"
 
 	"rxdb/go/internal/fault"
-	"rxdb/go/internal/query"
 )
 
 const (
-	maxColumns    = 128
-	maxSheetBytes = 64 << 20
+	maxFileBytes = 64 << 20
+	zipMagic     = "PK\x03\x04"
+	oleMagic     = "\xd0\xcf\x11\xe0" // an .xls file, or an encrypted workbook
+	saveAdvice   = "save it as .xlsx or CSV"
 )
 
-var delimiters = []string{";", "\t", ",", "|"}
-
-// sheet is a CSV file's cells, without padding or empty rows.
+// sheet is a grid of text, without empty rows. A merged cell has its text in its first row and column.
 type sheet struct {
-	delimiter string
-	rows      [][]string
+	name      string // of a worksheet
+	delimiter string // of a CSV file
+	rows      []row
 }
 
-func cell(row []string, column int) string {
-	if column < len(row) {
-		return row[column]
+// row has no padding in or after its cells.
+type row struct {
+	number int // as the spreadsheet or the text editor shows it
+	cells  []string
+}
+
+func (s *sheet) add(number int, cells []string) {
+	width := 0
+	for i, text := range cells {
+		cells[i] = strings.TrimFunc(text, isInvisible)
+		if cells[i] != "" {
+			width = i + 1
+		}
+	}
+	if width > 0 {
+		s.rows = append(s.rows, row{number, slices.Clone(cells[:width])})
+	}
+}
+
+func isInvisible(r rune) bool {
+	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
+}
+
+func (r row) cell(column int) string {
+	if column < len(r.cells) {
+		return r.cells[column]
 	}
 	return ""
 }
 
-// copyAsUTF8 writes the file's text to a temporary file for DuckDB, which does not read Excel's Windows-1252.
-func copyAsUTF8(path string) (string, error) {
-	if slices.Contains([]string{".xlsx", ".xls", ".ods"}, strings.ToLower(filepath.Ext(path))) {
-		return "", fault.New(fault.Usage, "it is a workbook; save the sheet as CSV")
-	}
-	if info, err := os.Stat(path); err == nil && (info.Size() == 0 || info.Size() > maxSheetBytes) {
-		return "", fault.New(fault.Usage, "it has %d bytes, and a table of totals has from 1 to %d", info.Size(), maxSheetBytes)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", fault.New(fault.Usage, "%w", err)
-	}
-	defer file.Close()
-	text, err := charset.NewReader(file, "text/csv")
-	if err != nil {
-		return "", fault.New(fault.Usage, "%w", err)
-	}
-	out, err := os.CreateTemp("", "rxdb-controls-*.csv")
-	if err != nil {
-		return "", fault.New(fault.Output, "cannot make a temporary file: %w", err)
-	}
-	_, err = io.Copy(out, text)
-	return out.Name(), fault.Wrap(fault.Output, errors.Join(err, out.Close()), "cannot copy %s", path)
+func (r row) filled() []string {
+	return slices.DeleteFunc(slices.Clone(r.cells), func(text string) bool { return text == "" })
 }
 
-// readSheet splits the first rows and columns of a file at one delimiter.
-// DuckDB's sniffer is off, because titles and footnotes mislead it.
-func readSheet(ctx context.Context, db *query.DB, path, delimiter string, height, width int) (*sheet, error) {
-	columns := make([]string, width)
-	for i := range columns {
-		columns[i] = fmt.Sprintf("c%d: 'VARCHAR'", i)
+func (r row) String() string { return strings.Join(r.filled(), " | ") }
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "%w", err)
 	}
-	rows, err := db.Rows(ctx, fmt.Sprintf(`FROM read_csv(%s, delim = %s, quote = '"', escape = '"', columns = {%s},
-		header = false, auto_detect = false, null_padding = true, strict_mode = false, parallel = false, hive_partitioning = false)
-		LIMIT %d`,
-		query.Path(path), query.Text(delimiter), strings.Join(columns, ", "), height))
-	s := &sheet{delimiter: delimiter}
-	for _, values := range rows {
-		var row []string
-		for i, value := range values {
-			if text, _ := value.(string); strings.TrimSpace(text) != "" {
-				row = append(append(row, make([]string, i-len(row))...), strings.TrimSpace(text))
-			}
-		}
-		if row != nil {
-			s.rows = append(s.rows, row)
-		}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	switch {
+	case err != nil:
+		return nil, fault.New(fault.Usage, "%w", err)
+	case len(data) == 0:
+		return nil, fault.New(fault.Usage, "it has 0 bytes")
+	case len(data) > maxFileBytes:
+		return nil, fault.New(fault.Usage, "it has over %d MiB, too much for a table of totals", maxFileBytes>>20)
 	}
-	return s, err
+	return data, nil
+}
+
+// isWorkbook tells an .xlsx file from text, and refuses the other formats of spreadsheets.
+func isWorkbook(path string, data []byte) (bool, error) {
+	extension := strings.ToLower(filepath.Ext(path))
+	zipped := bytes.HasPrefix(data, []byte(zipMagic))
+	switch {
+	case slices.Contains([]string{".xls", ".xlsb", ".ods"}, extension):
+		return false, fault.New(fault.Usage, "rxdb does not read %s workbooks; %s", extension, saveAdvice)
+	case bytes.HasPrefix(data, []byte(oleMagic)):
+		return false, fault.New(fault.Usage, "it is an .xls workbook or has a password; %s, without one", saveAdvice)
+	case extension == ".xlsx" && !zipped:
+		return false, fault.New(fault.Usage, "it is named .xlsx but is not a workbook; %s", saveAdvice)
+	}
+	return zipped, nil
 }

@@ -1,170 +1,120 @@
 package controls
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
 )
 
-// headerDepth is how many rows of titles may come before the header.
-const headerDepth = 100
+// Why a row is skipped.
+const (
+	reasonTitle      = "title"
+	reasonNote       = "note"
+	reasonTotal      = "total of other rows"
+	reasonOtherTotal = "total that is not the sum of the areas"
+	reasonPart       = "part of an area"
+	reasonAdded      = "part added into its area"
+	reasonUsed       = "used" // as another group's total, so it is not listed
+)
 
 // totals is the published side of the comparison.
 type totals struct {
-	level    *level
-	entities []*schema.Entity
-	codes    []string           // in the file's order
-	counts   map[string][]int64 // by code, one for each of entities
-	used     map[string]string
-	ignored  []string
+	*publishedTable
+	order       []string         // of the codes in the file
+	counts      map[string]tally // by code
+	skipped     []Row
+	unexplained []Row
+	uncoded     error // about the first unexplained row that names no area
 }
 
-// publishedTable is a sheet from its header down.
-type publishedTable struct {
-	sheet
-	header   []string
-	headings []heading
-}
-
-func mappingAdvice(text string, e *schema.Entity) string {
-	return fmt.Sprintf("say what a heading stands for with control_columns (--control-columns %q)", text+"="+e.Name)
-}
-
-func (t *publishedTable) twoColumns(first, second int, what string, e *schema.Entity) error {
-	return fault.New(fault.Usage, "both %q and %q may be %s of %s; %s", t.header[first], t.header[second], what, e.Name, mappingAdvice(t.header[first], e))
-}
-
-func readTotals(ctx context.Context, c *census, request Request) (*totals, error) {
-	v, err := newVocabulary(c.dataset.Schema, request.Columns)
-	if err != nil {
-		return nil, err
-	}
-	path, err := copyAsUTF8(request.Path)
-	defer os.Remove(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, delimiter := range delimiters {
-		s, err := readSheet(ctx, c.db, path, delimiter, headerDepth, maxColumns)
-		if err != nil && fault.KindOf(err) != fault.Usage {
-			return nil, err
-		}
-		top := findHeader(s, v)
-		if top == nil {
-			continue
-		}
-		// One column more than the header shows a number that the delimiter has split.
-		if s, err = readSheet(ctx, c.db, path, delimiter, maxSheetBytes, len(top.header)+1); err != nil {
-			return nil, err
-		}
-		s.rows = s.rows[slices.IndexFunc(s.rows, func(row []string) bool { return slices.Equal(row, top.header) })+1:]
-		if len(s.rows) == 0 {
-			return nil, fault.New(fault.Usage, "there are no rows under the header %q", top.header)
-		}
-		t := &publishedTable{*s, top.header, top.headings}
-		codes, err := t.findCodes(ctx, c, v.areas)
+func (t *publishedTable) totals() (*totals, error) {
+	out := &totals{publishedTable: t, counts: map[string]tally{}, skipped: []Row{}, unexplained: []Row{}}
+	lines, notes := t.readLines()
+	out.skip(reasonTitle, t.rows[:t.start]...)
+	out.skip(reasonNote, notes...)
+	groups := groupLines(lines)
+	foldSubdivisions(groups, t.level)
+	areas, unexplained := t.sortGroups(groups)
+	for _, g := range areas {
+		err := out.addArea(g)
 		if err != nil {
 			return nil, err
 		}
-		return t.totals(codes)
 	}
-	last := v.records[len(v.records)-1]
-	return nil, fault.New(fault.Usage, "no row is a header with a column of area codes (%s) and a column of counts (%s); rename the headings, or %s",
-		strings.Join(schema.Names(v.areas), ", "), strings.Join(schema.Names(v.records), ", "), mappingAdvice("Total", last))
-}
-
-// findHeader takes the last row that could be a header before the counts start, since a title can look like one.
-func findHeader(s *sheet, v *vocabulary) (t *publishedTable) {
-	for _, row := range s.rows {
-		if t != nil && t.hasCount(row) {
-			break
-		}
-		if headings, ok := v.read(row); ok {
-			t = &publishedTable{header: row, headings: headings}
-		}
+	if len(out.order) == 0 {
+		return nil, fault.New(fault.Usage, "there are no areas under the header %s", t.header)
 	}
-	return t
-}
-
-func (t *publishedTable) hasCount(row []string) bool {
-	for i, h := range t.headings {
-		if _, ok := parseCount(cell(row, i)); ok && h.isCount() {
-			return true
-		}
+	for _, g := range unexplained {
+		out.addUnexplained(g)
 	}
-	return false
-}
-
-// isArea tells an area's row from a note, a repeated header or a total.
-func (t *publishedTable) isArea(row []string, codes *codeColumn) bool {
-	text := cell(row, codes.index)
-	if _, numeric := digits(text); text != "" && codes.level.present[codes.code(row)] || numeric && strings.Trim(text, "0") != "" {
-		return true
-	}
-	isTotal := slices.ContainsFunc(row, func(text string) bool {
-		return slices.ContainsFunc(words(text), func(word string) bool { return hasStem(word, []string{"total", "subtotal"}) })
-	})
-	return t.hasCount(row) && !isTotal
-}
-
-func (t *publishedTable) totals(codes *codeColumn) (*totals, error) {
-	out := &totals{level: codes.level, counts: map[string][]int64{}, used: map[string]string{}, ignored: []string{}}
-	for column := codes; column != nil; column = column.parent {
-		out.used[t.header[column.index]] = column.level.entity.Name
-	}
-	var columns []int
-	for i, h := range t.headings {
-		switch earlier := slices.Index(out.entities, h.entity); {
-		case !h.isCount():
-			if out.used[t.header[i]] == "" && t.header[i] != "" {
-				out.ignored = append(out.ignored, t.header[i])
-			}
-		case earlier >= 0:
-			return nil, t.twoColumns(columns[earlier], i, "counts", h.entity)
-		case !codes.level.entity.Contains(h.entity):
-			return nil, fault.New(fault.Usage, "%q counts %s, which does not lie within %s", t.header[i], h.entity.Name, codes.level.entity.Name)
-		default:
-			columns, out.entities, out.used[t.header[i]] = append(columns, i), append(out.entities, h.entity), h.entity.Name
-		}
-	}
-	for _, row := range t.rows {
-		if !t.isArea(row, codes) {
+	for _, g := range groups {
+		if g.skip == "" || g.skip == reasonUsed {
 			continue
 		}
-		code := codes.code(row)
-		counts, err := t.readRow(row, codes.index, columns)
-		if err == nil && out.counts[code] != nil {
-			err = fmt.Errorf("repeats the code %s; give each %s one row, under its full code or beside its parents' codes", code, codes.level.entity.Name)
+		for _, l := range g.lines {
+			out.skip(g.skip, l.row)
 		}
-		if err != nil {
-			return nil, fault.New(fault.Usage, "the row %q %v", strings.Join(row, t.delimiter), err)
-		}
-		out.codes, out.counts[code] = append(out.codes, code), counts
 	}
-	if len(out.codes) == 0 {
-		return nil, fault.New(fault.Usage, "there are no areas under the header %q", t.header)
-	}
+	byNumber := func(a, b Row) int { return a.Number - b.Number }
+	slices.SortFunc(out.skipped, byNumber)
+	slices.SortFunc(out.unexplained, byNumber)
 	return out, nil
 }
 
-func (t *publishedTable) readRow(row []string, codeColumn int, countColumns []int) ([]int64, error) {
-	if cell(row, codeColumn) == "" {
-		return nil, fmt.Errorf("has counts but no code under %q", t.header[codeColumn])
+func (t *totals) skip(reason string, rows ...row) {
+	for _, r := range rows {
+		t.skipped = append(t.skipped, r.listed(reason))
 	}
-	if _, split := parseCount(row[len(row)-1]); split && len(row) > len(t.header) {
-		return nil, fmt.Errorf("has more numbers than the header has columns; put quotes round any that hold a %q", t.delimiter)
+}
+
+func (t *totals) addArea(g *group) error {
+	code := cmp.Or(g.code, g.cell(t.codes.index))
+	if g.fault != nil {
+		return g.fault
 	}
-	counts := make([]int64, len(countColumns))
-	for i, column := range countColumns {
-		var ok bool
-		if counts[i], ok = parseCount(cell(row, column)); !ok {
-			return nil, fmt.Errorf("has %q under %q, where a whole number in full belongs", cell(row, column), t.header[column])
+	compared := []*line{cmp.Or(g.whole, g.line)}
+	reason := reasonPart
+	if g.whole == nil && len(g.parts) > 0 {
+		compared = g.parts
+		reason = reasonAdded
+	}
+	for _, l := range compared {
+		err := t.checkNumbers(l, g.sum)
+		if err != nil {
+			return err
 		}
 	}
-	return counts, nil
+	if t.counts[code] != nil {
+		return g.refuse("repeats the code %s; give each %s one row, under its full code or beside its parents' codes, "+
+			"or say in a column what each row is a part of", code, t.level.entity.Name)
+	}
+	t.order = append(t.order, code)
+	t.counts[code] = g.sum
+	strays := g.strays()
+	for _, l := range g.lines {
+		switch {
+		case slices.Contains(strays, l):
+			why := fmt.Sprintf("is under %s %s, but does not fit its counts as a part", t.level.entity.Name, code)
+			t.unexplained = append(t.unexplained, l.listed(why))
+		case l != g.whole && len(g.lines) > 1:
+			t.skip(reason, l.row)
+		}
+	}
+	return nil
+}
+
+func (t *totals) addUnexplained(g *group) {
+	l := cmp.Or(g.whole, g.line)
+	if g.code != "" || g.upper != nil {
+		t.unexplained = append(t.unexplained, l.listed("is for a higher area, but is not the sum of the rows in it"))
+		return
+	}
+	why := fmt.Sprintf("has counts but no code under %q, and neither totals nor splits the rows beside it",
+		t.headings[t.codes.index].text)
+	t.unexplained = append(t.unexplained, l.listed(why))
+	if t.uncoded == nil {
+		t.uncoded = l.refuse("%s", why)
+	}
 }
