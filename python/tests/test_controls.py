@@ -120,6 +120,7 @@ def test_an_unusable_table_names_the_cause(check, text, cause):
         "Provincia,Población,,\nCódigo,Total,Hombres,Mujeres",
         "Población por provincia\n,Población\nCódigo,Total,Varones",
         "Código,Población\n,2022",
+        "Código,Población\n-,-",
     ],
 )
 def test_headings_are_understood(check, header):
@@ -232,6 +233,14 @@ def test_a_row_that_does_not_add_up_fails(check, row):
     assert (report.ok, [row["row"] for row in report.controls["unexplained_rows"]]) == (False, [5])
 
 
+@pytest.mark.parametrize(
+    "rows", ["2;Conjunto;1200/2;H;500/2;M;700", "2;0;1200/2;1;500/2;2;700", "2;H;600/2;M;599/2;X;1"]
+)
+def test_the_total_of_the_sexes_needs_no_known_name(check, rows):
+    report = check(f"PROV;Sexo;Población/{rows}/6;Total;12345".replace("/", "\n"))
+    assert report.ok, report
+
+
 def test_a_wider_total_is_pointed_out(check):
     report = check("PROV;Población\nTotal del país;20000\n2;1200\n6;12345\n")
     assert report.ok
@@ -332,7 +341,7 @@ def test_a_published_workbook(check_book):
 
 def test_several_tables_need_a_choice(check_book, nation, tmp_path):
     book = workbook(Notas=[["Censo"]], Año=PROVINCES, Previo=[*PROVINCES[:2], [6, "s/d"]])
-    with pytest.raises(rxdb.UsageError, match='sheets "Año", "Previo" each .*`control_sheet="Año"`'):
+    with pytest.raises(rxdb.UsageError, match=r'sheets "Año", "Previo" each .*`control_sheet="Año"`'):
         check_book(book)
     assert check_book(book, control_sheet="ano").ok
     assert_totals(nation, tmp_path / "totals.xlsx", control_sheet="Año")

@@ -58,7 +58,8 @@ func (c *census) counts(ctx context.Context, area, e *schema.Entity) (map[string
 // rows runs a query that takes the column of an area's codes and the table of e.
 func (c *census) rows(ctx context.Context, format string, area, e *schema.Entity) ([][]any, error) {
 	t := c.dataset.Table(e)
-	rows, err := c.db.Rows(ctx, fmt.Sprintf(format, query.Name(t.Columns[t.Find(table.Code, area)].Name), query.Name(e.Name)))
+	codes := query.Name(t.Columns[t.Find(table.Code, area)].Name)
+	rows, err := c.db.Rows(ctx, fmt.Sprintf(format, codes, query.Name(e.Name)))
 	if fault.KindOf(err) == fault.Usage {
 		err = fault.New(fault.OutputCorruption, "cannot count the rows of %s: %v", e.Name, err)
 	}

@@ -77,7 +77,9 @@ func findInText(ctx context.Context, c *census, v *vocabulary, data []byte) (*pu
 }
 
 // findInWorkbook never chooses between tables, not even where only one of them is free of faults.
-func findInWorkbook(ctx context.Context, c *census, v *vocabulary, data []byte, wanted string) (*publishedTable, error) {
+func findInWorkbook(
+	ctx context.Context, c *census, v *vocabulary, data []byte, wanted string,
+) (*publishedTable, error) {
 	w, err := openWorkbook(data)
 	if err != nil {
 		return nil, err
@@ -108,7 +110,7 @@ func findInWorkbook(ctx context.Context, c *census, v *vocabulary, data []byte, 
 	}
 	switch {
 	case len(withTables) > 1:
-		return nil, fault.New(fault.Usage, "the sheets %s each have a table of totals; choose one with `control_sheet=%q`",
+		return nil, fault.New(fault.Usage, "the sheets %s each have totals; choose one with `control_sheet=%q`",
 			quoted(withTables), withTables[0])
 	case len(withTables) == 0 && len(reasons) == 1:
 		return nil, fault.New(fault.Usage, "%s", reasons[0])

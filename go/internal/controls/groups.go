@@ -68,9 +68,31 @@ func groupLines(lines []*line) (groups []*group) {
 		}
 	}
 	for _, g := range groups {
+		g.findUnnamedTotal()
 		g.addUp()
 	}
 	return groups
+}
+
+// findUnnamedTotal takes a first row that is the sum of the sexes for their total, whatever it is called.
+func (g *group) findUnnamedTotal() {
+	if g.whole != nil || len(g.parts) < 3 {
+		return
+	}
+	first := g.parts[0]
+	// H or 1 may be the men, who can be as many as the rest.
+	mayBeTotal := func(l label) bool {
+		unknown := l.kind == sexLabel && kindOfLabel(l.text) != sexLabel
+		return unknown && (len(l.text) > 3 || l.text == "0" || l.text == "t")
+	}
+	var rest tally
+	for _, l := range g.parts[1:] {
+		rest = rest.plus(l.counts)
+	}
+	if slices.ContainsFunc(first.labels, mayBeTotal) && rest.agrees(first.counts) {
+		g.whole = first
+		g.parts = g.parts[1:]
+	}
 }
 
 // split is the rows that divide a place in one way: by sex, or by sex and age together.

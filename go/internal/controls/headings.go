@@ -28,8 +28,8 @@ var (
 		link clave cve cvegeo cut dpa divipola`)
 	anyCount = strings.Fields("count total n rows expected cantidad casos")
 	// A heading that mentions an entity, but has no counts of it.
-	measure = regexp.MustCompile(`%|\b(porcentaje|percent\w*|pct|densidad\w*|density|promedio|average|tasa|variacion)\b|` +
-		`\b(por|per) (hogar|vivienda|domicilio|household|dwelling|km)`)
+	measure = regexp.MustCompile(`%|\b(porcentaje|percent\w*|pct|densidad\w*|density|promedio|average|` +
+		`tasa|variacion)\b|\b(por|per) (hogar|vivienda|domicilio|household|dwelling|km)`)
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	// POBTOT, totalpobl, CODPROV.
 	gluedWord = regexp.MustCompile(`^(?:total|tot|codigo|cod|id)(.{3,})$|^(.{3,}?)(?:total|tot)$`)
@@ -157,7 +157,8 @@ func (v *vocabulary) mentioned(text string) *schema.Entity {
 	for _, entities := range [][]*schema.Entity{v.records, v.areas} {
 		for _, word := range candidates {
 			for _, fits := range []func(string, *schema.Entity) bool{names, resembles} {
-				matches := slices.DeleteFunc(slices.Clone(entities), func(e *schema.Entity) bool { return !fits(word, e) })
+				misfit := func(e *schema.Entity) bool { return !fits(word, e) }
+				matches := slices.DeleteFunc(slices.Clone(entities), misfit)
 				if len(matches) == 1 {
 					return matches[0]
 				}

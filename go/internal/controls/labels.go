@@ -27,14 +27,15 @@ var (
 	totalWords  = strings.Fields("total totales totais subtotal ambos ambas todos todas both all")
 	nationWords = strings.Fields("pais nacional nacion republica country national nation")
 	// Words that name a way to split, and no part.
-	captionWords = strings.Fields("sexo sexos sex sexes edad edades age ages idade area areas zona zonas grupo grupos group")
-	fillerWords  = strings.Fields("de del el la las los do por y by the general poblacion population personas")
+	captionWords = strings.Fields(`sexo sexos sex sexes edad edades age ages idade
+		area areas zona zonas grupo grupos group`)
+	fillerWords = strings.Fields("de del el la las los do por y by the general poblacion population personas")
 
-	ageGroup = regexp.MustCompile(`^(de |menos de |menor(es)? de |mas de |under )?\d+( (a |to )?\d+)?( anos?| years?)?` +
-		`( (y|o|e|ou|and|or) (mas|mais|over|more))?( anos)?$`)
+	ageGroup = regexp.MustCompile(`^(de |menos de |menor(es)? de |mas de |under )?\d+( (a |to )?\d+)?` +
+		`( anos?| years?)?( (y|o|e|ou|and|or) (mas|mais|over|more))?( anos)?$`)
 	agesInHeading = regexp.MustCompile(`\b\d\d? ?(-|–|a|to) ?\d\d?\b|\b\d\d ?(\+|anos|years|y mas)`)
-	unstated      = regexp.MustCompile(`^(sexo |edad )?(ignorad[oa]|sin datos?|sin especificar|no (especific|declar)ad[oa]|` +
-		`unknown|not stated)$`)
+	unstated      = regexp.MustCompile(`^(sexo |edad )?(ignorad[oa]|sin datos?|sin especificar|` +
+		`no (especific|declar)ad[oa]|unknown|not stated)$`)
 	figure = regexp.MustCompile(`^[-+]?[\d.,'’\p{Zs}]*([eE][-+]?\d+)?%?$`)
 )
 

@@ -50,10 +50,13 @@ func (t *publishedTable) readLines() (lines []*line, notes []row) {
 	kinds := map[string]labelKind{}
 	for i, r := range t.body {
 		l := t.readLine(r, splitsBy, kinds)
-		repeatsHeader := slices.ContainsFunc(t.rows[t.start:t.end], func(h row) bool { return slices.Equal(h.cells, r.cells) })
+		repeatsHeader := slices.ContainsFunc(t.rows[t.start:t.end], func(h row) bool {
+			return slices.Equal(h.cells, r.cells)
+		})
 		isCaption := l.code == "" && !l.counts.isReadable() && l.hasLabel(captionLabel)
 		isFootnote := l.isNumberedNote() && (seen[l.code] || i > lastCounts && !t.level.present[l.code])
-		if repeatsHeader || isCaption || isFootnote {
+		isRule := len(words(r.String())) == 0 // dashes alone are no counts
+		if repeatsHeader || isCaption || isFootnote || isRule {
 			notes = append(notes, r)
 			continue
 		}
@@ -118,7 +121,8 @@ func (t *publishedTable) readLine(r row, splitsBy []labelKind, kinds map[string]
 func (t *publishedTable) checkNumbers(l *line, sum tally) error {
 	overflows := len(l.cells) > len(t.headings) && parseCount(l.cells[len(l.cells)-1]) != noCount
 	if overflows && t.delimiter != "" {
-		return l.refuse("has more numbers than the header has columns; put quotes round any that hold a %q", t.delimiter)
+		return l.refuse("has more numbers than the header has columns; put quotes round any that hold a %q",
+			t.delimiter)
 	}
 	for i, column := range t.countColumns {
 		text := l.cell(column)

@@ -236,7 +236,8 @@ func (s *sorter) closesParts(g *group) bool {
 	if area.code == "" || area.whole != nil || len(area.parts) == 0 || hasAny(words(total.text), nationWords) {
 		return false
 	}
-	if !slices.ContainsFunc(area.parts[0].labels, func(l label) bool { return l.isPart() && l.column == total.column }) {
+	isAbove := func(l label) bool { return l.isPart() && l.column == total.column }
+	if !slices.ContainsFunc(area.parts[0].labels, isAbove) {
 		return false
 	}
 	area.add(g.line)

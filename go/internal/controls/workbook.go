@@ -28,7 +28,9 @@ type workbook struct{ file *excelize.File }
 
 func openWorkbook(data []byte) (*workbook, error) {
 	// With equal limits, excelize never unpacks to a temporary file.
-	options := excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzippedBytes, UnzipXMLSizeLimit: maxUnzippedBytes}
+	options := excelize.Options{
+		RawCellValue: true, UnzipSizeLimit: maxUnzippedBytes, UnzipXMLSizeLimit: maxUnzippedBytes,
+	}
 	file, err := excelize.OpenReader(bytes.NewReader(data), options)
 	if err != nil {
 		return nil, fault.New(fault.Usage, "it cannot be read as an .xlsx workbook: %w", err)
