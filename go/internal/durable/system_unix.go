@@ -55,3 +55,9 @@ func FreeBytes(dir string) (uint64, error) {
 	err := unix.Statfs(dir, &stat)
 	return stat.Bavail * uint64(stat.Bsize), err
 }
+
+// isOwn reports whether this user owns a file.
+func isOwn(path string) bool {
+	var stat unix.Stat_t
+	return unix.Lstat(path, &stat) == nil && int(stat.Uid) == os.Geteuid()
+}

@@ -34,3 +34,17 @@ func FreeBytes(dir string) (free uint64, err error) {
 	}
 	return free, err
 }
+
+// isOwn reports whether this user owns a file.
+func isOwn(path string) bool {
+	security, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION)
+	if err != nil {
+		return false
+	}
+	owner, _, err := security.Owner()
+	if err != nil || owner == nil {
+		return false
+	}
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	return err == nil && owner.Equals(user.User.Sid)
+}
