@@ -4,12 +4,12 @@ package qualify
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"rxdb/go/internal/durable"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/extract"
@@ -31,11 +31,13 @@ func Run(ctx context.Context, options engine.Options, progress func(step string)
 	if err == nil {
 		defer opened.Close()
 		q.describe(opened.Database)
-		if q.folder, err = os.MkdirTemp("", "rxdb-qualify-"); err != nil {
-			return nil, fault.Wrap(fault.Output, err, "cannot make a temporary folder")
+		scratch, err := durable.NewScratch("qualify")
+		if err != nil {
+			return nil, err
 		}
-		defer os.RemoveAll(q.folder)
-		q.compare(ctx, opened.Database, options)
+		defer scratch.Remove()
+		q.folder = scratch.Dir
+		q.compare(ctx, opened.Database, opened.Options)
 	}
 	q.Text = q.String()
 	return &q.Report, ctx.Err()
@@ -84,7 +86,7 @@ func (q *qualifier) compare(ctx context.Context, db engine.Database, options eng
 	request.BatchWidth, request.Partition, request.ValidationLevel = 0, t.levels[len(t.levels)-1], "reaggregate"
 	_ = q.extract(ctx, db, "validated against one-way counts"+by(request.Partition), request)
 
-	if options.Path = db.Files(nil)[0].Path; !strings.EqualFold(filepath.Ext(options.Path), ".rxdb") {
+	if !strings.EqualFold(filepath.Ext(options.Path), ".rxdb") {
 		if native, err := classic.Open(ctx, options); err == nil { // it opened a moment ago, to list the files
 			defer native.Close()
 			_ = q.extract(ctx, native, "the native engine", request)

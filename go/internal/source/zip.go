@@ -2,122 +2,162 @@ package source
 
 import (
 	"context"
-	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
 	"golang.org/x/text/encoding/charmap"
 
+	"rxdb/go/internal/durable"
+	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
 )
 
-// Limits on an archive, far above any real census.
+// Limits on all the archives of one search together, far above any real census.
 const (
 	maxArchiveFiles = 200_000
 	maxArchiveBytes = 200 << 30
+	maxNesting      = 4
 )
 
-// splitArchive parts census.zip/base/census.dicx into the ZIP file and the path within it.
-func splitArchive(name string) (archive, within string, ok bool) {
-	for archive, within = name, "."; archive != filepath.Dir(archive); archive = filepath.Dir(archive) {
-		if info, err := os.Stat(archive); err == nil {
-			return archive, within, !info.IsDir() && extension(archive) == ".zip"
-		}
-		within = path.Join(filepath.Base(archive), within)
-	}
-	return "", "", false
+// archive is an open ZIP file, whose entries are files with clean and distinct names.
+type archive struct {
+	*zip.ReadCloser
+	shown string
+	// outermost is the file on disk that the archive is, or lies in.
+	outermost engine.File
+	// repeated has the names that the ZIP file gives to different contents. The first of each is kept.
+	repeated []string
 }
 
-// unpack writes the folder of the archive's database under into, and returns the dictionary's path in the archive.
-func unpack(ctx context.Context, archive, within, into string) (string, error) {
-	reader, err := zip.OpenReader(archive)
-	if err != nil {
-		return "", fault.New(fault.DatabaseOpen, "%s is not a readable ZIP file (%w); if it was downloaded, fetch it again", archive, err)
+// openArchive opens a ZIP file that a container holds. The finder closes it.
+func (f *finder) openArchive(ctx context.Context, c *container, name string) (*container, error) {
+	a := &archive{shown: c.show(name)}
+	if c.nesting == maxNesting {
+		return nil, fault.New(fault.DatabaseOpen, "%s lies within %d ZIP files; unzip it and open the folder",
+			a.shown, maxNesting)
 	}
-	defer reader.Close()
-	if err := checkEntries(archive, reader.File); err != nil {
+	onDisk, err := f.reach(ctx, c, name)
+	if err != nil {
+		return nil, err
+	}
+	if c.archive != nil {
+		a.outermost = c.archive.outermost
+	} else if a.outermost, err = engine.Stat(onDisk, onDisk); err != nil {
+		return nil, err
+	}
+	if a.ReadCloser, err = zip.OpenReader(onDisk); err != nil {
+		return nil, fault.New(fault.DatabaseOpen,
+			"%s is not a readable ZIP file (%w); if it was downloaded, fetch it again", a.shown, err)
+	}
+	f.archives = append(f.archives, a)
+	f.entries += len(a.File)
+	for _, file := range a.File {
+		f.bytes += float64(file.UncompressedSize64)
+	}
+	if f.beyondLimits() {
+		return nil, fault.New(fault.DatabaseOpen,
+			"%s is beyond the limits of %d files and %d GiB; unzip it and open the folder",
+			a.shown, maxArchiveFiles, maxArchiveBytes>>30)
+	}
+	if err := a.cleanNames(); err != nil {
+		return nil, err
+	}
+	a.dropFolders()
+	a.dropRepeats()
+	return &container{files: a, shown: a.shown, archive: a, nesting: c.nesting + 1}, nil
+}
+
+func (f *finder) beyondLimits() bool { return f.entries > maxArchiveFiles || f.bytes > maxArchiveBytes }
+
+// reach returns where a container's file can be read on disk.
+func (f *finder) reach(ctx context.Context, c *container, name string) (string, error) {
+	a := c.archive
+	if a == nil {
+		return c.show(name), nil
+	}
+	if slices.Contains(a.repeated, name) {
+		return "", a.ambiguous(name)
+	}
+	target, err := f.scratchPath()
+	if err != nil {
 		return "", err
 	}
-	dictionary := within
-	if !isDictionary(within) {
-		if dictionary, err = findDictionary(reader, within, archive); err != nil {
+	entry := slices.IndexFunc(a.File, func(file *zip.File) bool { return file.Name == name })
+	return target, a.unpackFile(ctx, a.File[entry], target)
+}
+
+// scratchPath returns an unused path in the finder's temporary folder. It is short, for the sake of Windows.
+func (f *finder) scratchPath() (_ string, err error) {
+	if f.scratch == nil {
+		if f.scratch, err = durable.NewScratch("zip"); err != nil {
 			return "", err
 		}
-	} else if _, err := fs.Stat(reader, within); err != nil {
-		return "", fault.New(fault.DatabaseOpen, "%s holds no %s", archive, within)
 	}
-	folder := path.Dir(dictionary)
-	return dictionary, parallel.Each(ctx, parallel.Cores(), len(reader.File), func(ctx context.Context, i int) error {
-		file := reader.File[i]
-		if file.FileInfo().IsDir() || folder != "." && !strings.HasPrefix(path.Clean(file.Name), folder+"/") {
-			return nil
-		}
-		return unpackFile(ctx, archive, file, filepath.Join(into, filepath.FromSlash(file.Name)))
-	})
+	f.scratchPaths++
+	return filepath.Join(f.scratch.Dir, strconv.Itoa(f.scratchPaths)), nil
 }
 
-// checkEntries decodes the entries' names in place, and refuses any that would leave the folder.
-func checkEntries(archive string, files []*zip.File) error {
-	var total float64
-	for _, file := range files {
-		if !utf8.ValidString(file.Name) {
+func (f *finder) closeArchives() {
+	for _, a := range f.archives {
+		a.Close()
+	}
+}
+
+// cleanNames decodes the entries' names in place, and refuses any that would leave the folder.
+func (a *archive) cleanNames() error {
+	for _, file := range a.File {
+		name := file.Name
+		if !utf8.ValidString(name) {
 			// Windows in Spanish and Portuguese writes names in its console's code page.
-			file.Name, _ = charmap.CodePage850.NewDecoder().String(file.Name)
+			name, _ = charmap.CodePage850.NewDecoder().String(name)
 		}
-		file.Name = strings.ReplaceAll(file.Name, `\`, "/")
+		name = strings.ReplaceAll(name, `\`, "/")
+		// As for unzip, a leading slash is the top of the archive.
+		file.Name = path.Clean(strings.TrimLeft(name, "/"))
 		if !filepath.IsLocal(file.Name) {
-			return fault.New(fault.DatabaseOpen, "%s holds the path %q, which leads outside it", archive, file.Name)
+			return fault.New(fault.DatabaseOpen, "%s holds the path %q, which leads outside it", a.shown, name)
 		}
-		total += float64(file.UncompressedSize64)
-	}
-	if len(files) > maxArchiveFiles || total > maxArchiveBytes {
-		return fault.New(fault.DatabaseOpen, "%s is beyond the limits of %d files and %d GiB; unzip it and open the folder", archive, maxArchiveFiles, maxArchiveBytes>>30)
+		if strings.HasSuffix(name, "/") {
+			file.SetMode(fs.ModeDir)
+		}
 	}
 	return nil
 }
 
-func unpackFile(ctx context.Context, archive string, file *zip.File, target string) error {
-	const encrypted = 1
-	if file.Flags&encrypted != 0 {
-		return fault.New(fault.DatabaseOpen, "%s has a password; unzip it and open the folder", archive)
-	}
-	err := copyEntry(ctx, file, target)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && !errors.Is(err, fs.ErrExist) {
-		return fault.New(fault.Output, "cannot unpack %s: %w; set TMPDIR (TMP on Windows) to a folder with room, or unzip it yourself", archive, err)
-	}
-	if err != nil {
-		return fault.New(fault.DatabaseOpen, "cannot unpack %s from %s: %w; if another program can unzip it, open the folder", file.Name, archive, err)
-	}
-	return nil
-}
-
-func copyEntry(ctx context.Context, file *zip.File, target string) error {
-	content, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	for err == nil {
-		if err = ctx.Err(); err == nil {
-			_, err = io.CopyN(out, content, 16<<20)
+// dropFolders drops the entries of folders, marked as such or not. The files' names imply them.
+func (a *archive) dropFolders() {
+	folders := map[string]bool{".": true}
+	for _, file := range a.File {
+		for folder := path.Dir(file.Name); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
 		}
 	}
-	if err == io.EOF {
-		err = nil
+	a.File = slices.DeleteFunc(a.File, func(file *zip.File) bool { return folders[file.Name] || file.Mode().IsDir() })
+}
+
+func (a *archive) dropRepeats() {
+	firsts := map[string]*zip.File{}
+	var distinct []*zip.File
+	for _, file := range a.File {
+		first := firsts[file.Name]
+		switch {
+		case first == nil:
+			firsts[file.Name] = file
+			distinct = append(distinct, file)
+		case first.CRC32 != file.CRC32 || first.UncompressedSize64 != file.UncompressedSize64:
+			a.repeated = append(a.repeated, file.Name)
+		}
 	}
-	return errors.Join(err, out.Close())
+	a.File = distinct
+}
+
+func (a *archive) ambiguous(name string) error {
+	return fault.New(fault.DatabaseOpen, "%s is ambiguous: it holds %s more than once, with different contents; "+
+		"unzip it, keep the right one and open the folder", a.shown, name)
 }
