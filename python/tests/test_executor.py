@@ -3,13 +3,16 @@
 import os
 import shutil
 import signal
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+import time
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_all_start_methods, get_context
 
 import pytest
 
 import rxdb
 from support.readers import parquet_bytes
+from support.tamper import hashes
 
 
 @pytest.fixture(scope="module")
@@ -66,20 +69,21 @@ def test_a_failed_executor_leaves_work_to_resume(town_database, local, tmp_path)
     assert parquet_bytes(dataset) == parquet_bytes(local)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="kills a worker with a signal")
-def test_dask_survives_a_worker_killed_mid_run(tmp_path):
+@contextmanager
+def dask_client(folder):
     from dask.distributed import Client, LocalCluster
 
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(folder)}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.mark.skipif(os.name != "posix", reason="kills a worker with a signal")
+def test_dask_survives_a_worker_killed_mid_run(tmp_path):
     database = rxdb.open(rxdb.sample(tmp_path / "db", persons=300_000))
     request = {"part_rows": 30_000}
     local = database.extract(tmp_path / "local", **request)
-    settings = {
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "local_directory": str(tmp_path),
-    }
-    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster) as client:
+    with dask_client(tmp_path) as client:
         workers = client.run(os.getpid)
         killed = []
 
@@ -93,3 +97,74 @@ def test_dask_survives_a_worker_killed_mid_run(tmp_path):
     assert killed
     assert parquet_bytes(dataset) == parquet_bytes(local)
     assert rxdb.validate(dataset).ok
+
+
+def state(folder):
+    return sorted(folder.rglob("*")), hashes(folder)
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert time.monotonic() < deadline, f"{path} never came"
+        time.sleep(0.005)
+
+
+def test_a_dask_part_that_outlives_a_failed_run_writes_nothing(town_database, local, tmp_path):
+    out, started, returned, ended = (tmp_path / name for name in ("out", "started", "returned", "ended"))
+
+    def wait_in_worker(path):  # a closure, since workers cannot import this module
+        for _ in range(12_000):
+            if not path.exists():
+                time.sleep(0.005)
+
+    def late(function, *arguments):
+        started.touch()
+        wait_in_worker(returned)
+        try:
+            function(*arguments)
+        finally:
+            ended.touch()
+
+    def failing(*_):
+        wait_in_worker(started)
+        raise OSError("lost")
+
+    class FirstLateThenFailing(Executor):
+        def submit(self, *call):
+            wrapper, worker = plan.pop(0) if plan else (failing, workers[1])
+            return client.get_executor(pure=False, workers=[worker]).submit(wrapper, *call)
+
+    with dask_client(tmp_path) as client:
+        workers = list(client.run(os.getpid))
+        plan = [(late, workers[0])]
+        with pytest.raises(rxdb.EngineError, match="lost"):
+            town_database.extract(out, executor=FirstLateThenFailing())
+        before = state(out)
+        returned.touch()
+        wait_for(ended)
+    assert state(out) == before
+    assert parquet_bytes(town_database.extract(out, resume=True)) == parquet_bytes(local)
+
+
+def test_a_part_that_is_half_written_when_the_run_fails_goes_no_further(tmp_path):
+    database, out = rxdb.open(rxdb.sample(tmp_path / "db", persons=300_000)), tmp_path / "out"
+    running = []
+
+    class Disowning(Executor):
+        """Calls a part lost while it still runs."""
+
+        def submit(self, function, options, task):
+            if any(table["entity"] == "PERSONA" for table in task["tables"]):
+                running.append(pool.submit(function, options, task))
+                wait_for(out / "VIVIENDA/part-00000.parquet")
+            lost = Future()
+            lost.set_exception(OSError("lost"))
+            return lost
+
+    with ThreadPoolExecutor(1) as pool:
+        with pytest.raises(rxdb.EngineError, match="lost"):
+            database.extract(out, executor=Disowning())
+        before = state(out)
+    assert len(running) == 1
+    assert state(out) == before

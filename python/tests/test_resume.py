@@ -1,8 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 
@@ -100,7 +102,7 @@ def test_a_wider_selection_and_a_higher_level_resume(town_database, town_dataset
 def test_a_dataset_is_replaced_only_when_asked_and_keeps_the_users_files(town_database, tmp_path):
     town_database.extract(tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(rxdb.OutputError, match="--overwrite"):
+    with pytest.raises(rxdb.OutputError, match="`overwrite=True`"):
         town_database.extract(tmp_path, entity="FINCA")
     (tmp_path / "PERSONA/mine.parquet").write_text("mine")
     with pytest.raises(rxdb.OutputError, match=r"PERSONA/mine\.parquet"):
@@ -173,3 +175,103 @@ def test_the_command_resumes_after_a_kill_with_the_same_bytes_whatever_the_worke
         rxdb.load(out)
     assert database.extract(out, part_rows=5000, workers=3, resume=True).extraction["reused"] >= 3
     assert hashes(out) == hashes(database.extract(tmp_path / "clean", part_rows=5000).path)
+
+
+def interrupt(out):
+    """Leave a dataset as a run that was killed after its last part."""
+    for name in "_SUCCESS", "validation.json", "codebook.json", "source-manifest.json":
+        (out / name).unlink()
+
+
+@pytest.mark.parametrize("state", ["finished", "unfinished", "without checkpoints"])
+@pytest.mark.parametrize("other", [{"persons": 3000, "seed": 1}, {"persons": 2000}, None])
+def test_another_census_does_not_resume(census_dataset, town_database, tmp_path, other, state):
+    out = shutil.copytree(census_dataset.path, tmp_path / "out")
+    if state == "unfinished":
+        interrupt(out)
+    if state == "without checkpoints":
+        shutil.rmtree(out / "_checkpoints")
+    database = rxdb.open(rxdb.sample(tmp_path / "other", **other)) if other else town_database
+    before = hashes(out)
+    with pytest.raises(rxdb.CheckpointMismatchError, match=r"another census.*`overwrite=True`"):
+        database.extract(out, resume=True)
+    assert hashes(out) == before
+    assert database.extract(out, resume=True, overwrite=True).fingerprint != census_dataset.fingerprint
+
+
+def correct_an_age(root):
+    persons(root).variables[1].values[0] = 43
+
+
+def drop_a_person(root):
+    persons(root).counts[-1] -= 1
+    for variable in persons(root).variables:
+        variable.values.pop()
+
+
+def recode_a_province(root):
+    root.children[0].variables[0].values[-1] = "07"
+
+
+def persons(root):
+    return next(entity for entity in root.walk() if entity.name == "PERSONA")
+
+
+@pytest.mark.parametrize(
+    ("correct", "finished"),
+    [*product([correct_an_age, drop_a_person], [True, False]), (recode_a_province, True)],
+)
+def test_a_corrected_release_resumes_from_wherever_it_lies(town_database, tmp_path, correct, finished):
+    out, root = tmp_path / "out", town.tree()
+    town_database.extract(out)
+    if not finished:
+        interrupt(out)
+    correct(root)
+    corrected = rxdb.open(classic.write(tmp_path / "second release", root, stem="v2"))
+    assert reasons(corrected.extract(out, resume=True))
+    assert hashes(out) == hashes(corrected.extract(tmp_path / "clean").path)
+
+
+def test_an_interrupted_overwrite_gives_no_leave_to_another_census(census, town_database, tmp_path):
+    out = tmp_path / "out"
+    old = town_database.extract(out)
+    staged = shutil.copytree(out, tmp_path / "staged")
+    interrupt(staged)
+    staged.rename(out / ".rxdb-next")
+    with pytest.raises(rxdb.CheckpointMismatchError, match="another census"):
+        rxdb.open(census).extract(out, resume=True)
+    assert rxdb.load(out).fingerprint == old.fingerprint
+
+
+@pytest.mark.parametrize("option", ["resume", "overwrite"])
+@pytest.mark.parametrize(
+    "name", ["PERSONA/part-00007.parquet", "FINCA/part-00000.parquet", "_checkpoints/a-12345.json"]
+)
+def test_a_users_file_named_like_a_part_is_not_ours(town_database, tmp_path, name, option):
+    town_database.extract(tmp_path, entity="PERSONA")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    before = hashes(tmp_path)
+    with pytest.raises(rxdb.OutputError, match=name):
+        town_database.extract(tmp_path, **{option: True})
+    assert hashes(tmp_path) == before
+
+
+def test_a_users_file_that_arrives_during_an_overwrite_stays(town_database, tmp_path):
+    town_database.extract(tmp_path)
+    mine = tmp_path / "PERSONA/part-00007.parquet"
+    with Meanwhile(mine.touch) as executor, pytest.raises(rxdb.OutputError, match="part-00007"):
+        town_database.extract(tmp_path, entity="FINCA", overwrite=True, executor=executor)
+    mine.unlink()
+    assert town_database.extract(tmp_path, entity="FINCA", resume=True).extraction["reused"] == 1
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_other_options_and_engines_are_not_another_census(standin, town_path, tmp_path, finished):
+    out = tmp_path / "out"
+    rxdb.open(town_path, encoding="cp850").extract(out)  # other labels, from the same dictionary
+    for database, change in (rxdb.open(town_path), "schema changed"), (standin().open(town_path), "runtime changed"):
+        if not finished:
+            interrupt(out)
+        assert change in reasons(database.extract(out, resume=True))["DPTO-00000"]
+    assert rxdb.validate(out, source=town_path).ok

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"rxdb/go/internal/fault"
 )
 
 var (
@@ -32,7 +34,7 @@ func visible(dir string) []string {
 }
 
 // Survey lists the files that could be taken for parts of a dataset with these tables.
-// own are named as rxdb names them; foreign are not, or lie in another folder.
+// own are named as rxdb names them; foreign are not, or lie in another folder. See also Contents.Written.
 func Survey(dir string, tables []string) (own, foreign []string) {
 	for _, folder := range visible(dir) {
 		isTable := slices.Contains(tables, folder)
@@ -85,4 +87,43 @@ func (c *Contents) Tables() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Written lists the parts and checkpoints that rxdb wrote here. It fails if any other file could be taken for one
+// of them, or lies in the folder of a table to come. A name proves nothing: rxdb lists each file before writing it.
+func (c *Contents) Written(coming []string) ([]string, error) {
+	listed := map[string]bool{}
+	for _, part := range c.Manifest.Parts {
+		listed[CheckpointPath(part.Name)] = true
+		for _, file := range part.Files {
+			listed[file.Path] = true
+		}
+	}
+	for name, checkpoint := range c.Checkpoints {
+		if name != checkpoint.Name {
+			continue // somebody's copy
+		}
+		listed[CheckpointPath(name)] = true
+		for _, file := range checkpoint.Files {
+			listed[file.Path] = true
+		}
+	}
+	named, foreign := Survey(c.Dir, slices.Concat(c.Tables(), coming))
+	var parts, checkpoints []string
+	for _, name := range named {
+		switch {
+		case !listed[name]:
+			foreign = append(foreign, name)
+		case path.Dir(name) == CheckpointDir:
+			checkpoints = append(checkpoints, name)
+		default:
+			parts = append(parts, name)
+		}
+	}
+	if len(foreign) > 0 {
+		headline := c.Dir + " holds files that rxdb has no record of writing, and that readers would take for data"
+		return nil, fault.List(fault.Output, headline, foreign, "Move them out and run again.")
+	}
+	// This is the order in which to delete them, so that no part outlives its record.
+	return append(parts, checkpoints...), nil
 }

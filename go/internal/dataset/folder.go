@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"rxdb/go/internal/durable"
@@ -21,6 +22,8 @@ const (
 type Folder struct {
 	Dir    string
 	unseal func() error
+	// workspace is set for a worker, which has no lock of its own; see Join.
+	workspace string
 }
 
 // At returns the folder at dir, which a running extraction has locked.
@@ -59,10 +62,10 @@ func Lock(path string) (f *Folder, unlock func(), err error) {
 	}, nil
 }
 
-// removeTemporary only frees space, so a failure does not matter.
+// removeTemporary frees space, and shuts out the workers of the run that is over.
 func (f *Folder) removeTemporary() {
-	os.RemoveAll(f.path(tempDir))
-	os.RemoveAll(f.Staging().path(tempDir))
+	f.dismissWorkers()
+	f.Staging().dismissWorkers()
 	os.Remove(f.path(stagingDir)) // only if empty
 }
 
@@ -75,7 +78,16 @@ func (f *Folder) has(name string) bool {
 
 // Create starts a file.
 func (f *Folder) Create(name string) (*durable.File, error) {
+	if f.workspace != "" {
+		if err := f.Admitted(); err != nil {
+			return nil, err
+		}
+		return durable.Create(f.workspace, f.path(name))
+	}
 	if err := f.unseal(); err != nil {
+		return nil, err
+	}
+	if err := durable.MakeDir(f.path(tempDir)); err != nil {
 		return nil, err
 	}
 	return durable.Create(f.path(tempDir), f.path(name))
@@ -112,6 +124,16 @@ func (f *Folder) Remove(names []string) error {
 		}
 	}
 	return nil
+}
+
+// RemoveEmpty deletes the folders of these tables that hold nothing.
+func (f *Folder) RemoveEmpty(tables []string) {
+	for _, name := range visible(f.Dir) {
+		info, err := os.Lstat(f.path(name))
+		if err == nil && info.IsDir() && slices.Contains(tables, name) {
+			os.Remove(f.path(name)) // only if empty
+		}
+	}
 }
 
 // Seal writes _SUCCESS, once all that it vouches for is safely on disk.

@@ -26,10 +26,13 @@ func (f *Folder) DiscardStaging() error {
 func (f *Folder) Promote() error {
 	next := f.Staging()
 	if next.has(SuccessFile) {
-		// Tables go first, as the documents say which folders are ours.
-		old, _ := Survey(f.Dir, slices.Concat(f.Contents().Tables(), next.Contents().Tables()))
-		isCheckpoint := func(name string) bool { return path.Dir(name) == CheckpointDir }
-		if err := f.Remove(slices.Concat(slices.DeleteFunc(slices.Clone(old), isCheckpoint), old, documents)); err != nil {
+		contents := f.Contents()
+		old, err := contents.Written(next.Contents().Tables())
+		if err != nil {
+			return err
+		}
+		f.RemoveEmpty(contents.Tables())
+		if err := f.Remove(slices.Concat(old, documents)); err != nil {
 			return err
 		}
 		if err := durable.Rename(next.path(SuccessFile), next.path(movingFile)); err != nil {

@@ -25,7 +25,8 @@ func perform(operation, path string, do func() error) (err error) {
 		err = do()
 	}
 	if isDiskFull(err) {
-		return fault.New(fault.Output, "the disk is full (cannot %s %s). Finished parts are kept: free some space, then run again with --resume", operation, path)
+		return fault.New(fault.Output, "the disk is full (cannot %s %s). "+
+			"Finished parts are kept: free some space, then run again with `resume=True`", operation, path)
 	}
 	return fault.Wrap(fault.Output, err, "cannot %s %s", operation, path)
 }
@@ -37,13 +38,10 @@ type File struct {
 	digest hash.Hash
 }
 
-// Create starts a file that will appear at path. tempDir is on the same disk.
+// Create starts a file that will appear at path. tempDir exists, on the same disk.
 func Create(tempDir, path string) (*File, error) {
 	f := &File{path: path, digest: sha256.New()}
 	return f, perform("create", path, func() (err error) {
-		if err := os.MkdirAll(tempDir, 0o777); err != nil {
-			return err
-		}
 		f.temp, err = os.OpenFile(filepath.Join(tempDir, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
@@ -74,9 +72,17 @@ func (f *File) Discard() {
 	os.Remove(f.temp.Name())
 }
 
-// Rename moves a file, making its new folder if need be.
+// MakeDir makes a folder and its parents, unless they are there.
+func MakeDir(path string) error {
+	return perform("create", path, func() error { return os.MkdirAll(path, 0o777) })
+}
+
+// Rename moves a file, making its new folder if need be. If the file is gone, it changes nothing.
 func Rename(from, to string) error {
 	return perform("rename", to, func() error {
+		if _, err := os.Lstat(from); err != nil {
+			return err
+		}
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 			return err
 		}

@@ -11,15 +11,15 @@ import (
 // prepareFolder chooses where to write, keeps what can be kept and clears the rest.
 // Every refusal comes before the first change.
 func (j *Job) prepareFolder(ctx context.Context) error {
-	old, err := j.chooseFolder()
+	old, err := j.chooseFolder(ctx)
 	if err != nil {
 		return err
 	}
 	if !old.Empty {
-		if err := j.refuseToDrop(old); err != nil {
+		j.report("verifying", "")
+		if err := j.refuseToReplace(ctx, old); err != nil {
 			return err
 		}
-		j.report("verifying", "")
 		if err := j.bindSource(); err != nil {
 			return err
 		}
@@ -27,7 +27,32 @@ func (j *Job) prepareFolder(ctx context.Context) error {
 			return err
 		}
 	}
-	stale, _ := dataset.Survey(j.folder.Dir, append(old.Tables(), j.tableNames()...))
+	if err := j.removeStale(old); err != nil {
+		return err
+	}
+	if len(j.pending()) == 0 {
+		return nil
+	}
+	if _, err := j.folder.Put(dataset.ManifestFile, j.draftManifest()); err != nil {
+		return err
+	}
+	return j.folder.AdmitWorkers(j.tableNames())
+}
+
+// refuseToReplace fails if resuming would lose what is written.
+func (j *Job) refuseToReplace(ctx context.Context, old *dataset.Contents) error {
+	if err := j.refuseAnotherCensus(ctx, old); err != nil {
+		return err
+	}
+	return j.refuseToDrop(old)
+}
+
+// removeStale deletes what earlier runs wrote and this one does not keep.
+func (j *Job) removeStale(old *dataset.Contents) error {
+	written, err := old.Written(j.tableNames())
+	if err != nil {
+		return err
+	}
 	kept := map[string]bool{}
 	for _, checkpoint := range j.checkpoints {
 		if checkpoint != nil {
@@ -37,11 +62,8 @@ func (j *Job) prepareFolder(ctx context.Context) error {
 			}
 		}
 	}
-	if err := j.folder.Remove(slices.DeleteFunc(stale, func(name string) bool { return kept[name] })); err != nil || len(j.pending()) == 0 {
-		return err
-	}
-	_, err = j.folder.Put(dataset.ManifestFile, j.draftManifest())
-	return err
+	j.folder.RemoveEmpty(old.Tables())
+	return j.folder.Remove(slices.DeleteFunc(written, func(name string) bool { return kept[name] }))
 }
 
 func (j *Job) tableNames() (names []string) {
@@ -52,7 +74,7 @@ func (j *Job) tableNames() (names []string) {
 }
 
 // chooseFolder points the writer at the output or at its staging folder, and returns what is there.
-func (j *Job) chooseFolder() (*dataset.Contents, error) {
+func (j *Job) chooseFolder(ctx context.Context) (*dataset.Contents, error) {
 	output, staging, r := j.output, j.output.Staging(), j.request
 	if r.Resume || r.Overwrite {
 		if err := output.Promote(); err != nil { // an overwrite may have died on its last steps
@@ -64,21 +86,45 @@ func (j *Job) chooseFolder() (*dataset.Contents, error) {
 	case old.Empty && staged.Empty:
 		return old, nil
 	case !old.Empty && !old.Ours && !staged.Ours:
-		return nil, fault.New(fault.Output, "%s is not empty and is not an rxdb dataset; choose an empty or new folder", output.Dir)
+		return nil, fault.New(fault.Output,
+			"%s is not empty and is not an rxdb dataset; choose an empty or new folder", output.Dir)
 	case !r.Resume && !r.Overwrite:
-		return nil, fault.New(fault.Output, "%s already holds a dataset; add --resume to continue or repair it, or --overwrite to replace it", output.Dir)
+		return nil, fault.New(fault.Output, "%s already holds a dataset; "+
+			"add `resume=True` to continue or repair it, or `overwrite=True` to replace it", output.Dir)
 	}
-	if _, foreign := dataset.Survey(output.Dir, append(old.Tables(), j.tableNames()...)); len(foreign) > 0 {
-		return nil, fault.List(fault.Output, output.Dir+" holds files that rxdb did not write, and that readers would take for data", foreign, "Move them out and run again.")
+	if _, err := old.Written(j.tableNames()); err != nil {
+		return nil, err
 	}
-	sameRequest := staged.Ours && dataset.HashOf(staged.Manifest.Request) == dataset.HashOf(r.Request)
+	goesOn, err := j.continuesOverwrite(ctx, staged)
 	switch {
-	case r.Resume && (sameRequest || r.Overwrite && staged.Ours && j.refuseToDrop(staged) == nil):
-		j.folder = staging // an interrupted overwrite goes on
+	case err != nil:
+		return nil, err
+	case goesOn:
+		j.folder = staging
 		return staged, nil
 	case !r.Overwrite:
 		return old, nil
 	}
 	j.folder = staging
-	return &dataset.Contents{Empty: true, Manifest: &dataset.Manifest{}}, output.DiscardStaging()
+	if err := output.DiscardStaging(); err != nil {
+		return nil, err
+	}
+	return staging.Contents(), nil
+}
+
+// continuesOverwrite reports whether this run takes up an interrupted overwrite.
+func (j *Job) continuesOverwrite(ctx context.Context, staged *dataset.Contents) (bool, error) {
+	if !j.request.Resume || !staged.Ours {
+		return false, nil
+	}
+	// Without leave to overwrite, it must be the very same run, and only its parts can show of what census.
+	sameRequest := dataset.HashOf(staged.Manifest.Request) == dataset.HashOf(j.request.Request)
+	if !j.request.Overwrite && (!sameRequest || len(staged.Checkpoints) == 0) {
+		return false, nil
+	}
+	err := j.refuseToReplace(ctx, staged)
+	if fault.KindOf(err) == fault.CheckpointMismatch {
+		return false, nil
+	}
+	return err == nil, err
 }

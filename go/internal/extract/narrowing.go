@@ -89,7 +89,8 @@ func (j *Job) refuseToDrop(old *dataset.Contents) error {
 		lines = append(lines[:20], fmt.Sprintf("and %d more", len(lines)-20))
 	}
 	return fault.List(fault.CheckpointMismatch, "resuming with this request would drop what is already written in "+j.output.Dir, lines,
-		"Nothing was changed. Repeat the earlier request or a wider one, choose another folder, or use --overwrite.")
+		"Nothing was changed. Repeat the earlier request or a wider one, "+
+			"choose another folder, or use `overwrite=True`.")
 }
 
 // covers reports whether the planned rows of a table's scope include a range of areas.
