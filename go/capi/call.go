@@ -107,7 +107,19 @@ func (c *call) run(operation string, request []byte) (reply []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Err() != nil {
+		// A caller that was interrupted twice has stopped waiting, and would never let go.
+		releaseResult(result)
+		return nil, c.Err()
+	}
 	return json.Marshal(map[string]any{"result": result})
+}
+
+func releaseResult(result any) {
+	fields, _ := result.(map[string]any)
+	if handle, ok := fields["handle"].(uint64); ok {
+		drop(handle)
+	}
 }
 
 func wait(id uint64, patience time.Duration) []byte {

@@ -74,6 +74,13 @@ func releaseAll(resources []*resource) {
 // keep gives Python a handle to a value.
 func keep(value any, close func()) uint64 { return handles.add(newResource(value, close)) }
 
+// drop takes back a handle. Dropping it again does nothing.
+func drop(handle uint64) {
+	if r, ok := handles.take(handle); ok {
+		r.release()
+	}
+}
+
 // use returns the value behind a handle, which stays open until the call ends.
 func use[T any](c *call, handle uint64) (value T, err error) {
 	r, ok := handles.get(handle)

@@ -49,8 +49,4 @@ func rxdb_cancel(id C.uint64_t) {
 func rxdb_free_reply(reply *C.char) { C.free(unsafe.Pointer(reply)) }
 
 //export rxdb_release
-func rxdb_release(h C.uint64_t) {
-	if r, ok := handles.take(uint64(h)); ok {
-		r.release()
-	}
-}
+func rxdb_release(h C.uint64_t) { drop(uint64(h)) }

@@ -36,15 +36,18 @@ def extract(
         executor = executor.get_executor(pure=False)
     if not hasattr(executor, "submit"):
         raise errors.UsageError(f"executor takes a concurrent.futures.Executor or a Dask client, not {executor!r}")
-    begun = _native.call("extract.begin", report, **request)
-    job = _native.Handle(begun["handle"])
     options = json.dumps(database._options)
     _driving[options] = database
+    begun = None
     try:
+        begun = _native.call("extract.begin", report, **request)
         _run_all(executor, options, begun["tasks"] or [], report)
-        return _native.call("extract.finish", report, job=job)
+        outcome = _native.call("extract.finish", report, job=begun["handle"])
+        begun["handle"].close()  # here too, so that the lock goes even if Ctrl-C cuts one of the two short
+        return outcome
     finally:
-        job.close()
+        if begun:
+            begun["handle"].close()
 
 
 def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[dict[str, Any]], None]) -> None:
@@ -59,10 +62,12 @@ def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[di
         raise
     except (Exception, futures.CancelledError) as error:
         raise errors.EngineError(
-            f"the executor failed: {type(error).__name__}: {error}. Finished parts are kept; run again with resume"
+            f"the executor failed: {type(error).__name__}: {error}. "
+            "Finished parts are kept; run again with `resume=True`"
         ) from error
     finally:
-        # Parts that have started must end before the lock is let go.
+        # Parts that have started may finish, and be kept. Dask calls them cancelled while they still run:
+        # those are shut out of the folder when the lock is let go.
         futures.wait([future for future in submitted if not future.cancel()])
 
 

@@ -60,7 +60,10 @@ def _encode(value: object) -> object:
 
 
 def call(operation: str, on_progress: Callable[[dict[str, Any]], None] | None = None, /, **request: object) -> Any:
-    """Run an operation of the core and return its result. Ctrl-C cancels it, and waits for it to stop."""
+    """Run an operation of the core and return its result. Ctrl-C cancels it, and waits for it to stop.
+
+    A result's "handle" is a `Handle` already, so that it is let go even if the caller never gets to keep it.
+    """
     if forked():
         raise errors.UsageError(
             "rxdb cannot run in a process that was forked after rxdb was first used. Start workers with the "
@@ -72,33 +75,68 @@ def call(operation: str, on_progress: Callable[[dict[str, Any]], None] | None = 
 
 
 def _run(operation: str, on_progress: Callable[[dict[str, Any]], None] | None, request: dict[str, object]) -> Any:
-    ffi, lib = _load()
     body = json.dumps({key: value for key, value in request.items() if value is not None}, default=_encode)
-
-    def wait() -> dict[str, Any]:
-        text = lib.rxdb_wait(number, _POLL_MILLISECONDS)
-        try:
-            reply: dict[str, Any] = json.loads(ffi.string(text))
-            return reply
-        finally:
-            lib.rxdb_free_reply(text)
-
-    number = lib.rxdb_begin(operation.encode(), body.encode())
+    running = _Call()
     try:
-        while "progress" in (reply := wait()):
+        running.begin(operation, body)
+        while "progress" in (reply := running.wait()):
             if on_progress and reply["progress"]:
                 on_progress(reply["progress"])
+        if _holds_handle(reply):
+            reply["result"]["handle"] = Handle(reply["result"]["handle"])
+        running.free_reply()
     except BaseException:
-        lib.rxdb_cancel(number)
-        while "progress" in (reply := wait()):
-            pass
-        # The call may have finished all the same, and may hold a lock.
-        if isinstance(result := reply.get("result"), dict) and "handle" in result:
-            lib.rxdb_release(result["handle"])
+        running.abandon()
+        reply = {}  # or a traceback would keep its handle open
         raise
     if "error" in reply:
         raise errors.named(reply["error"]["type"], reply["error"]["message"])
     return reply["result"]
+
+
+def _holds_handle(reply: dict[str, Any]) -> bool:
+    return isinstance(reply.get("result"), dict) and "handle" in reply["result"]
+
+
+class _Call:
+    """A call in the core, whose number and last reply survive Ctrl-C at any moment.
+
+    Python can raise KeyboardInterrupt between a function's return and the assignment of its value.
+    `list.extend(map(...))` calls and stores in one step, in C.
+    """
+
+    def __init__(self) -> None:
+        self.ffi, self.lib = _load()
+        self.number: list[int] = []
+        self.reply: list[Any] = []
+
+    def begin(self, operation: str, body: str) -> None:
+        self.number.extend(map(self.lib.rxdb_begin, [operation.encode()], [body.encode()]))
+
+    def wait(self) -> dict[str, Any]:
+        self.free_reply()
+        self.reply.extend(map(self.lib.rxdb_wait, self.number, [_POLL_MILLISECONDS]))
+        return self.read_reply()
+
+    def read_reply(self) -> dict[str, Any]:
+        reply: dict[str, Any] = json.loads(self.ffi.string(self.reply[0]))
+        return reply
+
+    def free_reply(self) -> None:
+        if self.reply:
+            self.lib.rxdb_free_reply(self.reply.pop())
+
+    def abandon(self) -> None:
+        """Stop the call. It may have finished all the same, and its result may hold a lock or unpacked files."""
+        if not self.number:
+            return
+        self.lib.rxdb_cancel(self.number[0])
+        reply = self.read_reply() if self.reply else self.wait()
+        while "progress" in reply:
+            reply = self.wait()
+        if _holds_handle(reply):
+            _release(reply["result"]["handle"])
+        self.free_reply()
 
 
 def _release(number: int) -> None:
@@ -109,9 +147,19 @@ def _release(number: int) -> None:
 class Handle:
     """A value that lives in the core until this object is closed or collected."""
 
-    def __init__(self, number: int) -> None:
-        self.number = number
-        self.close = weakref.finalize(self, _release, number)
+    def __init__(self, number: int | Handle) -> None:
+        """Own a number, or share the handle that `call` put in a result."""
+        self.number: int
+        if isinstance(number, Handle):
+            self.number = number.number
+            self._owner = number
+        else:
+            self.number = number
+            weakref.finalize(self, _release, number)
+
+    def close(self) -> None:
+        """Let go now. If this is interrupted, another call or the finalizer still does."""
+        _release(self.number)
 
     def __reduce__(self) -> str:
         raise errors.UsageError("this rxdb object belongs to one process; send its path and open it again there")
