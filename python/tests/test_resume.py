@@ -269,9 +269,10 @@ def test_a_users_file_that_arrives_during_an_overwrite_stays(town_database, tmp_
 @pytest.mark.parametrize("finished", [True, False])
 def test_other_options_and_engines_are_not_another_census(standin, town_path, tmp_path, finished):
     out = tmp_path / "out"
-    rxdb.open(town_path, encoding="cp850").extract(out)  # other labels, from the same dictionary
-    for database, change in (rxdb.open(town_path), "schema changed"), (standin().open(town_path), "runtime changed"):
+    binary = town_path.with_suffix(".dic")
+    rxdb.open(binary, encoding="cp850").extract(out)  # other labels, from the same dictionary
+    for database, change in (rxdb.open(binary), "schema changed"), (standin().open(town_path), "runtime changed"):
         if not finished:
             interrupt(out)
-        assert change in reasons(database.extract(out, resume=True))["DPTO-00000"]
+        assert change in reasons(database.extract(out, resume=True))["PROV-00000"]
     assert rxdb.validate(out, source=town_path).ok
