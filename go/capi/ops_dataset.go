@@ -19,9 +19,9 @@ func init() {
 	})
 	on("sql", use[*dataset.Dataset], func(c *call, d *dataset.Dataset, request struct {
 		sourceRequest
-		Query string
+		query.Request
 	}) (any, error) {
-		return c.keepTable(query.Dataset(c, d, request.Query))
+		return c.keepTable(query.Dataset(c, d, request.Request))
 	})
 	register("compare", func(c *call, request struct{ Left, Right string }) (any, error) {
 		left, err := dataset.Load(request.Left)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from rxdb import _native
-from rxdb._arguments import PathLike, absolute
+from rxdb._arguments import PathLike, absolute, positive
 from rxdb._display import escape
 from rxdb.source import Source
 from rxdb.table import Table
@@ -34,9 +35,18 @@ class Dataset(Source):
         manifest: dict[str, Any] = _native.call("manifest", source=self._handle)
         return manifest
 
-    def sql(self, query: str) -> Table:
-        """Run one query with the embedded DuckDB, in which each entity is a view."""
-        return Table(_native.call("sql", source=self._handle, query=query))
+    def sql(self, query: str, *, files: PathLike | Iterable[PathLike] = (), memory_limit: int | None = None) -> Table:
+        """Run one query with the embedded DuckDB, in which each entity is a view.
+
+        Args:
+            query: a query that only reads. It can reach nothing but the views and `files`.
+            files: other files, such as CSV or Parquet, that the query may read by their paths.
+            memory_limit: the bytes beyond which DuckDB spills to a temporary folder.
+        """
+        listed = [files] if isinstance(files, str) or not isinstance(files, Iterable) else files
+        paths = [absolute(path) for path in listed]
+        limit = positive(memory_limit=memory_limit)
+        return Table(_native.call("sql", source=self._handle, query=query, files=paths, **limit))
 
     def __fspath__(self) -> str:
         return self.path

@@ -1,5 +1,6 @@
 """Each kind of damage is caught by the level that promises it, and by no check that it does not concern."""
 
+import os
 import shutil
 
 import pyarrow as pa
@@ -237,6 +238,94 @@ def test_reading_or_querying_a_damaged_file_says_so(out):
     for ask in (lambda: dataset.read("PERSONA"), lambda: dataset.sql("SELECT sum(EDAD) FROM PERSONA")):
         with pytest.raises(rxdb.OutputCorruptionError, match=last.name):
             ask().to_arrow()
+
+
+def replace_with_another_release(path):
+    edit_rows(path, setting(0, EDAD=41))
+
+
+def flip_a_bit_in_the_footer(path):
+    """The footer still parses, so only the hash can tell."""
+    path.write_bytes(path.read_bytes().replace(b"rxdb version", b"sxdb version"))
+
+
+USES = {
+    "read": (PERSONS, lambda ds: ds.read("PERSONA").to_pylist()),
+    "read an area": (PERSONS, lambda ds: ds.read("PERSONA", selection={"DPTO": "02007"}).to_pylist()),
+    "read a parent": ("HOGAR/part-00000.parquet", lambda ds: ds.read("PERSONA", ["HOGAR.ROOMS"]).to_pylist()),
+    "tabulate": (PERSONS, lambda ds: ds.tabulate("PERSONA", "EDAD").to_pylist()),
+    "areas": ("DPTO/part-00000.parquet", lambda ds: ds.areas("capital")),
+    "sql": (PERSONS, lambda ds: ds.sql("SELECT count(*) FROM persona").to_pylist()),
+    "sql by a computed name": (PERSONS, lambda ds: ds.sql("FROM query_table('PER' || 'SONA')").to_pylist()),
+}
+
+
+@pytest.mark.parametrize("name", USES)
+@pytest.mark.parametrize("used_before", [False, True])
+def test_a_changed_file_is_refused_until_it_is_restored(out, pristine, name, used_before):
+    file, use = USES[name]
+    right, dataset = use(rxdb.load(pristine)), rxdb.load(out)
+    if used_before:
+        assert use(dataset) == right
+    flip_a_bit_in_the_footer(out / file)
+    with pytest.raises(rxdb.OutputCorruptionError, match=f"{file}.*SHA-256"):
+        use(dataset)
+    shutil.copy(f"{pristine}/{file}", out / file)
+    assert use(dataset) == right
+
+
+@pytest.mark.parametrize("ask", [lambda ds: ds.read("PERSONA"), lambda ds: ds.sql("FROM PERSONA")])
+def test_a_part_of_another_release_is_refused_between_streams(out, ask):
+    table = ask(rxdb.load(out))
+    assert table.to_pylist()[0]["EDAD"] == 42
+    replace_with_another_release(out / PERSONS)
+    with pytest.raises(rxdb.OutputCorruptionError, match=PERSONS):
+        table.to_pylist()
+
+
+def test_only_the_files_that_are_needed_are_checked(out):
+    for part in sorted(out.glob("PERSONA/*"))[1:]:
+        flip_byte(part)
+    dataset = rxdb.load(out)
+    assert dataset.read("PERSONA", ["EDAD"], selection={"DPTO": "02007"}).to_pylist()[0] == {"EDAD": 42}
+    assert dataset.read("PERSONA", ["EDAD"]).head(1).to_pylist() == [{"EDAD": 42}]
+    assert dataset.sql("SELECT count(*) AS n FROM PROV").to_pylist() == [{"n": 2}]
+
+
+@pytest.fixture(scope="module")
+def releases(tmp_path_factory):
+    """Two datasets of one shape, too long to be read ahead: X is 1 throughout the first, and 2 in the second."""
+    folder, rows = tmp_path_factory.mktemp("releases"), 131072 * ((os.cpu_count() or 1) + 6)
+    for x in 1, 2:
+        root = classic.Entity("R", children=[classic.Entity("E", [rows], [classic.Variable("X", [x] * rows)])])
+        rxdb.open(classic.write(folder / f"db{x}", root)).extract(folder / str(x))
+    return folder, rows
+
+
+@pytest.mark.parametrize("ask", [lambda ds: ds.read("E"), lambda ds: ds.sql("FROM E")], ids=["read", "sql"])
+@pytest.mark.parametrize("change", ["overwrite", "one part", "touch"])
+def test_a_change_during_a_stream_gives_no_wrong_row(releases, tmp_path, ask, change):
+    folder, rows = releases
+    out, part = shutil.copytree(folder / "1", tmp_path / "out"), "E/part-00000.parquet"
+    stream = pa.RecordBatchReader.from_stream(ask(rxdb.load(out)))
+    batches = [stream.read_next_batch()]
+    if change == "touch":
+        (out / part).touch()
+        batches.extend(stream)
+        assert sum(map(len, batches)) == rows
+    else:
+        if change == "overwrite":
+            rxdb.open(folder / "db2").extract(out, overwrite=True)
+        else:
+            shutil.copy(folder / "2" / part, out / part)
+        with pytest.raises(Exception, match=r"rxdb\.OutputCorruptionError"):
+            batches.extend(stream)
+    assert pa.Table.from_batches(batches)["X"].unique().to_pylist() == [1]
+
+
+def test_files_name_their_writer_as_spark_needs(pristine):
+    created_by = pq.ParquetFile(f"{pristine}/{PERSONS}").metadata.created_by
+    assert created_by == f"rxdb version {rxdb.__version__} (build go)"
 
 
 def test_the_source_is_read_with_the_datasets_encoding(tmp_path):

@@ -4,6 +4,7 @@ package compare
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,7 +35,8 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 			views[view(side, name)] = files
 		}
 	}
-	db, err := query.Open(ctx, views, 0)
+	// A join of two whole tables is very slow once it spills, so it gets all that Open will grant.
+	db, err := query.Open(ctx, views, math.MaxInt64)
 	if err != nil {
 		return nil, err
 	}

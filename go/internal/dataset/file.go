@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"sort"
-	"sync"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
@@ -23,16 +22,15 @@ type File struct {
 	Start int
 	// Parent is the same part's file of the parent entity, where that is a record entity.
 	Parent *File
-	// Footer opens the file and checks its columns.
-	Footer func() (*parquetio.File, error)
-	// Scopes gives the rows under each identity scope's code.
-	Scopes func() (map[string]engine.Span, error)
+
+	integrity integrity
+	footer    lazy[*parquetio.File]
+	scopes    lazy[map[string]engine.Span]
 }
 
 // NewFile describes a file. before are the part's files so far.
 func NewFile(dir string, entry FileEntry, layout *table.Layout, before []*File) *File {
 	f := &File{FileEntry: entry, Layout: layout, FullPath: filepath.Join(dir, entry.Path)}
-	f.Footer, f.Scopes = sync.OnceValues(f.open), sync.OnceValues(f.findScopes)
 	for _, other := range before {
 		if e := other.Layout.Entity; e == layout.Entity.Parent && e.IsRecord() {
 			f.Parent = other
@@ -41,17 +39,33 @@ func NewFile(dir string, entry FileEntry, layout *table.Layout, before []*File) 
 	return f
 }
 
+// Footer opens the file and checks its columns.
+func (f *File) Footer() (*parquetio.File, error) {
+	return f.footer.get(func() (footer *parquetio.File, err error) {
+		err = f.whileIntact(func() (err error) {
+			footer, err = f.open()
+			return err
+		})
+		return footer, err
+	})
+}
+
+// Scopes gives the rows under each identity scope's code.
+func (f *File) Scopes() (map[string]engine.Span, error) { return f.scopes.get(f.findScopes) }
+
 func (f *File) open() (*parquetio.File, error) {
 	footer, err := parquetio.Open(f.FullPath)
 	if err == nil && footer.NumColumns() != len(f.Columns) {
 		err = fmt.Errorf("it has %d columns, not %d", footer.NumColumns(), len(f.Columns))
 	}
 	for i := 0; i < len(f.Columns) && err == nil; i++ {
-		if name, t := footer.Column(i); name != f.Columns[i].Name || t != f.Columns[i].Type() {
-			err = fmt.Errorf("its column %d is %q (%s), not %q (%s)", i+1, name, t, f.Columns[i].Name, f.Columns[i].Type())
+		name, t := footer.Column(i)
+		if want := f.Columns[i]; name != want.Name || t != want.Type() {
+			err = fmt.Errorf("its column %d is %q (%s), not %q (%s)", i+1, name, t, want.Name, want.Type())
 		}
 	}
-	return footer, fault.Wrap(fault.OutputCorruption, err, "%s cannot be read, and needs an extract with --resume", f.Path)
+	const format = "%s cannot be read, and needs an extract with `resume=True`"
+	return footer, fault.Wrap(fault.OutputCorruption, err, format, f.Path)
 }
 
 // ReadGroup reads a column of one row group. Unless states are wanted, all nulls count as missing.
@@ -66,11 +80,14 @@ func (f *File) ReadGroup(decoder *parquetio.Decoder, group, col int, states bool
 			stateColumn = f.FindVariable(table.State, c.Variable)
 		}
 	}
-	kind := fault.OutputCorruption
-	if err = decoder.Read(footer, group, col, stateColumn, into); errors.Is(err, parquetio.ErrStates) {
-		kind = fault.Validation
-	}
-	return fault.Wrap(kind, err, "%s is damaged in column %s", f.Path, c.Name)
+	return f.whileIntact(func() error {
+		err := decoder.Read(footer, group, col, stateColumn, into)
+		kind := fault.OutputCorruption
+		if errors.Is(err, parquetio.ErrStates) {
+			kind = fault.Validation
+		}
+		return fault.Wrap(kind, err, "%s is damaged in column %s", f.Path, c.Name)
+	})
 }
 
 // Read reads a column for any rows of the file.

@@ -3,7 +3,6 @@ package dataset
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
@@ -18,11 +17,7 @@ type Table struct {
 	Files []*File
 	Rows  int
 
-	index struct {
-		sync.Once
-		rows map[string]int
-		err  error
-	}
+	index lazy[map[string]int]
 }
 
 // Read reads a column for any rows of the table.
@@ -38,15 +33,16 @@ func (t *Table) Read(decoder *parquetio.Decoder, rows engine.Span, col int, stat
 
 // AreaRows maps each code of an area table to its row.
 func (t *Table) AreaRows() (map[string]int, error) {
-	t.index.Do(func() {
-		t.index.rows = make(map[string]int, min(t.Rows, 1<<20))
+	return t.index.get(func() (map[string]int, error) {
+		index := make(map[string]int, min(t.Rows, 1<<20))
 		for _, file := range t.Files {
-			if t.index.err == nil {
-				t.index.err = file.eachRun(t.KeyColumn(), nil, func(code []byte, rows engine.Span) { t.index.rows[string(code)] = file.Start + rows.Lo })
+			note := func(code []byte, rows engine.Span) { index[string(code)] = file.Start + rows.Lo }
+			if err := file.eachRun(t.KeyColumn(), nil, note); err != nil {
+				return nil, err
 			}
 		}
+		return index, nil
 	})
-	return t.index.rows, t.index.err
 }
 
 // FindAreas is AreaRows for just these codes, which is quicker.

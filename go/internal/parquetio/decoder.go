@@ -50,7 +50,7 @@ func (c *chunkInput) Read(p []byte) (int, error) {
 
 // readDense reads a chunk's non-null values into a vector, and returns how many rows are null.
 func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls int, err error) {
-	defer recoverMalformed(&err)
+	defer recoverPanic(&err)
 	if err := d.openChunk(f, group, col); err != nil {
 		return 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -30,7 +31,7 @@ type File struct {
 
 // Open reads a file's footer.
 func Open(path string) (f *File, err error) {
-	defer recoverMalformed(&err)
+	defer recoverPanic(&err)
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -57,10 +58,17 @@ func Open(path string) (f *File, err error) {
 	return f, nil
 }
 
-// recoverMalformed reports a panic in the parsing of a damaged file as what it is.
-func recoverMalformed(err *error) {
+// PanicError is a panic while parsing. The file is malformed, or rxdb is at fault: only its hash can tell which.
+type PanicError struct {
+	Cause any
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("it is malformed (%v)", e.Cause) }
+
+func recoverPanic(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("it is malformed (%v)", cause)
+		*err = &PanicError{Cause: cause, Stack: debug.Stack()}
 	}
 }
 

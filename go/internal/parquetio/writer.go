@@ -15,9 +15,15 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"rxdb/go/internal/engine"
 )
 
 const magic = "PAR1"
+
+// createdBy has the form that Spark must parse before it trusts DELTA_BYTE_ARRAY pages (PARQUET-246).
+// The build is a constant, so that every machine writes the same bytes.
+const createdBy = "rxdb version " + engine.Version + " (build go)"
 
 // Writer writes one Parquet file from encoded chunks.
 type Writer struct {
@@ -58,7 +64,8 @@ func NewWriter(out io.Writer, columns *arrow.Schema) (*Writer, error) {
 		return nil, err
 	}
 	const endOfStreamBytes = 8
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCreatedBy("rxdb"))
+	compression := parquet.WithCompression(compress.Codecs.Zstd)
+	properties := parquet.NewWriterProperties(compression, parquet.WithCreatedBy(createdBy))
 	w := &Writer{sink: &sink{Writer: bufio.NewWriterSize(out, 256<<10)}, footer: metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil)}
 	if err := w.footer.AppendKeyValueMetadata("ARROW:schema", base64.StdEncoding.EncodeToString(message.Bytes()[:message.Len()-endOfStreamBytes])); err != nil {
 		return nil, err

@@ -1,71 +1,209 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"os"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/result"
 )
 
-// Dataset checks a user's query over a dataset's tables, and returns a table that runs it whenever it is read.
-func Dataset(ctx context.Context, d *dataset.Dataset, sql string) (*result.Table, error) {
-	if err := d.Unchanged(); err != nil {
-		return nil, err
-	}
-	db, err := Open(ctx, d.Views(), 0)
-	if err != nil {
-		return nil, err
-	}
-	checked, err := db.Query(ctx, sql)
-	if err != nil {
-		db.Close()
-		return nil, blame(ctx, d, err)
-	}
-	columns := checked.Schema()
-	checked.Release()
-	open := func(ctx context.Context) (array.RecordReader, error) {
-		if err := d.Unchanged(); err != nil {
-			return nil, err
-		}
-		reader, err := db.Query(ctx, sql)
-		// Consumers read each batch by the schema that they were promised.
-		if err == nil && !reader.Schema().Equal(columns) {
-			reader.Release()
-			return nil, fault.New(fault.Usage, "the query now gives other columns than when it was made, as a file that it reads has changed; make it again")
-		}
-		return reader, err
-	}
-	batches := func(ctx context.Context) result.Batches {
-		return func(yield func(arrow.RecordBatch, error) bool) {
-			for batch, err := range result.Drain(open)(ctx) {
-				if !yield(batch, blame(ctx, d, err)) {
-					return
-				}
-			}
-		}
-	}
-	return &result.Table{Schema: columns, Rows: result.UnknownRows, Batches: batches, OnClose: db.Close}, nil
+// Request is a user's query over a dataset.
+type Request struct {
+	Query string `json:"query"`
+	// Files are the absolute paths of the files that it may read, besides the dataset's tables.
+	Files []string `json:"files"`
+	// MemoryLimit is the bytes beyond which it spills, or 0 to suit the result's size.
+	MemoryLimit int64 `json:"memory_limit"`
 }
 
-var mistakeInQuery = regexp.MustCompile(`^(Parser|Binder|Catalog|Conversion) Error`)
+// datasetQuery is a query that DuckDB has accepted, with the only files of the dataset that it can reach.
+type datasetQuery struct {
+	Request
+	dataset      *dataset.Dataset
+	files        []*dataset.File
+	db           *DB
+	columns      *arrow.Schema
+	threadMemory int64
+}
 
-// blame tells a damaged file from a bad query, which DuckDB's errors do not.
-func blame(ctx context.Context, d *dataset.Dataset, err error) error {
-	if err == nil || fault.KindOf(err) != fault.Usage || mistakeInQuery.MatchString(err.Error()) {
+// Dataset checks a user's query over a dataset's tables, and returns a table that runs it whenever it is read.
+func Dataset(ctx context.Context, d *dataset.Dataset, request Request) (*result.Table, error) {
+	if err := refuseUnconfinedCalls(request.Query); err != nil {
+		return nil, err
+	}
+	for _, path := range request.Files {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return nil, fault.New(fault.Usage, "`files` names %s, which is not a file; name each file itself", path)
+		}
+	}
+	q := &datasetQuery{Request: request, dataset: d, threadMemory: wideThreadMemory}
+	tables := namedTables(d, request.Query)
+	err := q.prepare(ctx, tables)
+	if errors.Is(err, errForbidden) { // a table's name can be computed, as in query_table
+		tables = d.Tables
+		err = q.prepare(ctx, tables)
+	}
+	if err == nil {
+		err = q.makeRoomToSort(ctx, tables)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &result.Table{Schema: q.columns, Rows: result.UnknownRows, Batches: q.batches, OnClose: q.db.Close}, nil
+}
+
+// tableView is what a query sees under an entity's name.
+func tableView(d *dataset.Dataset, t *dataset.Table) view {
+	return view{selectList: "*", paths: d.Files(t.Entity.Name)}
+}
+
+// namedTables guesses which tables a query reads. A wrong guess costs only time, as DuckDB is denied the others.
+func namedTables(d *dataset.Dataset, sql string) (tables []*dataset.Table) {
+	for _, t := range d.Tables {
+		word := regexp.MustCompile(`(?i)(^|\W)` + regexp.QuoteMeta(t.Entity.Name) + `(\W|$)`)
+		if word.MatchString(sql) {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+// prepare checks the tables' files, and has a DuckDB that can read no others check the query.
+func (q *datasetQuery) prepare(ctx context.Context, tables []*dataset.Table) (err error) {
+	q.files = filesOf(tables)
+	if err := q.verify(ctx); err != nil {
 		return err
 	}
-	for _, files := range d.Parts {
-		for _, file := range files {
-			if hash, _ := engine.HashFile(ctx, file.FullPath); hash != file.SHA256 && ctx.Err() == nil {
-				return fault.New(fault.OutputCorruption, "%s is damaged; extract again with --resume to repair it. DuckDB says: %v", file.Path, err)
+	views := map[string]view{}
+	for _, t := range q.dataset.Tables {
+		views[t.Entity.Name] = tableView(q.dataset, t)
+	}
+	wanted := cmp.Or(q.MemoryLimit, memoryFor(q.threadMemory))
+	q.db, err = openViews(ctx, views, limitsFor(wanted, q.threadMemory))
+	if fault.KindOf(err) == fault.OutputCorruption {
+		return cmp.Or(dataset.Verify(ctx, filesOf(q.dataset.Tables)), err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := q.findColumns(ctx); err != nil {
+		q.db.Close()
+		return q.blame(ctx, err)
+	}
+	return nil
+}
+
+// makeRoomToSort starts again with more memory, if the result may be too large to sort in the usual amount.
+func (q *datasetQuery) makeRoomToSort(ctx context.Context, tables []*dataset.Table) error {
+	var rows int64
+	for _, t := range tables {
+		rows = max(rows, int64(t.Rows))
+	}
+	needed := threadMemoryToSort(rows * int64(q.columns.NumFields()))
+	if needed <= q.threadMemory {
+		return nil
+	}
+	q.db.Close() // its settings are locked
+	q.threadMemory = needed
+	return q.prepare(ctx, tables)
+}
+
+func (q *datasetQuery) findColumns(ctx context.Context) error {
+	allowed := slices.Clone(q.Files)
+	for _, file := range q.files {
+		allowed = append(allowed, file.FullPath, globEscaper.Replace(file.FullPath))
+	}
+	if err := q.db.confine(ctx, allowed); err != nil {
+		return err
+	}
+	reader, err := q.db.Query(ctx, q.Query)
+	if err != nil {
+		return err
+	}
+	defer reader.Release()
+	q.columns = reader.Schema()
+	return nil
+}
+
+func filesOf(tables []*dataset.Table) (files []*dataset.File) {
+	for _, t := range tables {
+		files = append(files, t.Files...)
+	}
+	return files
+}
+
+// verify fails unless the dataset is the one that was loaded.
+func (q *datasetQuery) verify(ctx context.Context) error {
+	if err := q.dataset.Unchanged(); err != nil {
+		return err
+	}
+	return dataset.Verify(ctx, q.files)
+}
+
+func (q *datasetQuery) open(ctx context.Context) (array.RecordReader, error) {
+	if err := q.verify(ctx); err != nil {
+		return nil, err
+	}
+	reader, err := q.db.Query(ctx, q.Query)
+	// Consumers read each batch by the schema that they were promised.
+	if err == nil && !reader.Schema().Equal(q.columns) {
+		reader.Release()
+		return nil, errOtherColumns
+	}
+	return reader, err
+}
+
+var errOtherColumns = fault.New(fault.Usage,
+	"the query now gives other columns than when it was made, as a file that it reads has changed; make it again")
+
+// batches gives a batch only once the files are known to have outlasted its making.
+func (q *datasetQuery) batches(ctx context.Context) result.Batches {
+	// Looking at a few files costs less than making a batch. Where there are many, several batches share a look.
+	batchesPerLook := min(1+len(q.files)/4, 32)
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		var held heldBatches
+		defer held.drop()
+		for batch, err := range result.Drain(q.open)(ctx) {
+			if err != nil {
+				yield(nil, q.blame(ctx, err))
+				return
+			}
+			held.add(batch)
+			if len(held) < batchesPerLook {
+				continue
+			}
+			if !held.pass(dataset.Verify(ctx, q.files), yield) {
+				return
 			}
 		}
+		held.pass(q.verify(ctx), yield)
 	}
-	return err
 }
+
+// blame tells a changed file from a bad query, which DuckDB's errors do not.
+func (q *datasetQuery) blame(ctx context.Context, err error) error {
+	if errors.Is(err, ErrMemory) {
+		return fault.New(fault.Output, "%w. Ask for fewer rows or columns, or give more with `memory_limit`", err)
+	}
+	if fault.KindOf(err) != fault.Usage {
+		return err
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	if strings.HasPrefix(cause, "Permission Error") {
+		err = fault.New(fault.Usage, "%w. DuckDB says: %s", errForbidden, cause)
+	}
+	return cmp.Or(q.verify(ctx), err)
+}
+
+var errForbidden = errors.New("a query writes nothing, and reads only the tables and the files named with `files`")

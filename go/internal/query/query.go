@@ -4,6 +4,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,17 +22,33 @@ import (
 type DB struct {
 	database duckdb.Database
 	spill    string
+	limits   limits
 }
 
-// Open makes a view of each list of Parquet files. memoryLimit is in bytes, or 0 for DuckDB's default;
-// beyond it, queries spill to a temporary folder.
+// view is some Parquet files, and the SQL for the columns to show of them.
+type view struct {
+	selectList string
+	paths      []string
+}
+
+// Open makes a view of each list of Parquet files, for rxdb's own queries, which may read any file.
+// memoryLimit is in bytes, or 0 for a modest default; beyond it, queries spill to a temporary folder.
 func Open(ctx context.Context, views map[string][]string, memoryLimit int64) (*DB, error) {
+	whole := map[string]view{}
+	for name, paths := range views {
+		whole[name] = view{selectList: "*", paths: paths}
+	}
+	wanted := cmp.Or(memoryLimit, memoryFor(wideThreadMemory))
+	return openViews(ctx, whole, limitsFor(wanted, narrowThreadMemory))
+}
+
+func openViews(ctx context.Context, views map[string]view, share limits) (*DB, error) {
 	spill, err := os.MkdirTemp("", "rxdb-sql-")
 	if err != nil {
 		return nil, fault.New(fault.Output, "cannot make a temporary folder for DuckDB: %w", err)
 	}
-	db := &DB{spill: spill}
-	if err = db.start(memoryLimit); err == nil {
+	db := &DB{spill: spill, limits: share}
+	if err = db.start(); err == nil {
 		err = db.createViews(ctx, views)
 	}
 	if err != nil {
@@ -41,15 +58,16 @@ func Open(ctx context.Context, views map[string][]string, memoryLimit int64) (*D
 	return db, nil
 }
 
-func (db *DB) start(memoryLimit int64) error {
+func (db *DB) start() error {
 	settings := map[string]string{
 		"autoinstall_known_extensions": "false",
 		"autoload_known_extensions":    "false",
 		"allow_community_extensions":   "false",
+		"allow_persistent_secrets":     "false",
+		"enable_external_file_cache":   "false", // it could outlive a file's replacement
 		"temp_directory":               db.spill,
-	}
-	if memoryLimit > 0 {
-		settings["memory_limit"] = fmt.Sprintf("%dB", memoryLimit)
+		"memory_limit":                 fmt.Sprintf("%dB", db.limits.memory),
+		"threads":                      fmt.Sprint(db.limits.threads),
 	}
 	var config duckdb.Config
 	defer duckdb.DestroyConfig(&config)
@@ -66,18 +84,21 @@ func (db *DB) start(memoryLimit int64) error {
 	return nil
 }
 
-func (db *DB) createViews(ctx context.Context, views map[string][]string) error {
+func (db *DB) createViews(ctx context.Context, views map[string]view) error {
 	s, err := db.connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer s.close()
 	for _, name := range slices.Sorted(maps.Keys(views)) {
-		sql := fmt.Sprintf("CREATE VIEW %s AS FROM %s", Name(name), Parquet(views[name]...))
-		if err := s.execute(sql); fault.KindOf(err) == fault.Cancelled {
-			return err
-		} else if err != nil {
+		v := views[name]
+		sql := fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s", Name(name), v.selectList, Parquet(v.paths...))
+		err := s.execute(sql)
+		if fault.KindOf(err) == fault.Usage {
 			return fault.New(fault.OutputCorruption, "DuckDB cannot read the files of %s: %v", name, err)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 // session is one connection, which is interrupted when its context ends.
 type session struct {
+	db          *DB
 	ctx         context.Context
 	connection  duckdb.Connection
 	stopWatch   func() bool
@@ -18,7 +19,7 @@ type session struct {
 }
 
 func (db *DB) connect(ctx context.Context) (*session, error) {
-	s := &session{ctx: ctx, interrupted: make(chan struct{})}
+	s := &session{db: db, ctx: ctx, interrupted: make(chan struct{})}
 	if duckdb.Connect(db.database, &s.connection) == duckdb.StateError {
 		return nil, fault.New(fault.Internal, "cannot connect to the embedded DuckDB")
 	}
@@ -40,7 +41,7 @@ func (s *session) failure(message string) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	return fault.New(fault.Usage, "%s", message)
+	return s.db.explain(message)
 }
 
 func (s *session) execute(sql string) error {

@@ -2,11 +2,13 @@ package scan
 
 import (
 	"context"
+	"slices"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
+	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/parquetio"
 	"rxdb/go/internal/plan"
 	"rxdb/go/internal/schema"
@@ -15,8 +17,11 @@ import (
 
 type datasetSource struct{ ds *dataset.Dataset }
 
-// FromDataset scans a loaded dataset.
-func FromDataset(ds *dataset.Dataset) Source { return datasetSource{ds} }
+// FromDataset scans a loaded dataset. Each file that a scan needs is checked against its hash.
+func FromDataset(ds *dataset.Dataset) Source {
+	ds.Guard()
+	return datasetSource{ds}
+}
 
 func (s datasetSource) Schema() *schema.Schema { return s.ds.Schema }
 
@@ -33,11 +38,11 @@ type fileRows struct {
 	spans []engine.Span
 }
 
-func (s datasetSource) Scan(_ context.Context, request Request) (*Scan, error) {
+func (s datasetSource) Scan(ctx context.Context, request Request) (*Scan, error) {
 	if err := s.ds.Unchanged(); err != nil {
 		return nil, err
 	}
-	selected, err := s.selectRows(request)
+	selected, err := s.selectRows(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +51,8 @@ func (s datasetSource) Scan(_ context.Context, request Request) (*Scan, error) {
 		rows += int64(engine.Total(f.spans))
 	}
 	scan := &Scan{Rows: limited(rows, request.Limit)}
-	scan.each = func(_ context.Context, visit func(segment) error) error {
-		seg, err := s.batches(selected, int(scan.Rows))
+	scan.each = func(ctx context.Context, visit func(segment) error) error {
+		seg, err := s.batches(ctx, selected, int(scan.Rows))
 		if err == nil {
 			err = visit(seg)
 		}
@@ -59,13 +64,26 @@ func (s datasetSource) Scan(_ context.Context, request Request) (*Scan, error) {
 	return scan, nil
 }
 
-// batches cuts the selected rows at the row groups' ends, until there are enough.
-func (s datasetSource) batches(selected []fileRows, wanted int) (seg segment, err error) {
-	var files []*dataset.File
+// filesFor lists the files that hold the first rows of a selection.
+func filesFor(selected []fileRows, wanted int) (files []*dataset.File) {
 	for _, f := range selected {
 		if wanted <= 0 {
 			break
 		}
+		files = append(files, f.file)
+		wanted -= engine.Total(f.spans)
+	}
+	return files
+}
+
+// batches cuts the selected rows at the row groups' ends, until there are enough.
+func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted int) (seg segment, err error) {
+	needed := filesFor(selected, wanted)
+	if err := dataset.Verify(ctx, needed); err != nil {
+		return seg, err
+	}
+	var files []*dataset.File
+	for _, f := range selected[:len(needed)] {
 		footer, err := f.file.Footer()
 		if err != nil {
 			return seg, err
@@ -75,8 +93,10 @@ func (s datasetSource) batches(selected []fileRows, wanted int) (seg segment, er
 		}
 		for _, span := range f.spans {
 			for group := range footer.Groups() {
-				if rows := (engine.Span{Lo: max(span.Lo, footer.Starts[group]), Hi: min(span.Hi, footer.Starts[group+1])}); rows.Len() > 0 {
-					seg.batches, files, wanted = append(seg.batches, rows), append(files, f.file), wanted-rows.Len()
+				rows := engine.Span{Lo: max(span.Lo, footer.Starts[group]), Hi: min(span.Hi, footer.Starts[group+1])}
+				if rows.Len() > 0 {
+					seg.batches = append(seg.batches, rows)
+					files = append(files, f.file)
 				}
 			}
 		}
@@ -88,29 +108,31 @@ func (s datasetSource) batches(selected []fileRows, wanted int) (seg segment, er
 	return seg, nil
 }
 
-func (s datasetSource) selectRows(request Request) (selected []fileRows, err error) {
+func (s datasetSource) selectRows(ctx context.Context, request Request) ([]fileRows, error) {
 	e := request.Entity
 	codes, err := s.selectedCodes(e, request.Selection)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range s.ds.Table(e).Files {
+	files := s.ds.Table(e).Files
+	selected := make([]fileRows, len(files))
+	// In parallel, because looking into a file means hashing it first.
+	err = parallel.Each(ctx, parallel.Cores(), len(files), func(_ context.Context, i int) error {
 		var spans []engine.Span
 		if len(request.Selection) == 0 || e.IsRoot() {
-			spans = []engine.Span{{Hi: int(file.Rows)}}
+			spans = []engine.Span{{Hi: int(files[i].Rows)}}
 		}
 		for level, wanted := range codes {
-			found, err := file.RowsIn(level, wanted)
+			found, err := files[i].RowsIn(level, wanted)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			spans = append(spans, found...)
 		}
-		if spans = engine.Union(spans); len(spans) > 0 {
-			selected = append(selected, fileRows{file, spans})
-		}
-	}
-	return selected, nil
+		selected[i] = fileRows{files[i], engine.Union(spans)}
+		return nil
+	})
+	return slices.DeleteFunc(selected, func(f fileRows) bool { return len(f.spans) == 0 }), err
 }
 
 // selectedCodes turns a selection into codes of the areas that e's table has columns for.

@@ -16,14 +16,19 @@ type cells struct {
 	// waiting are batches that were added since the last compact.
 	waiting      []*cells
 	waitingCells int
+	// budget is the most cells allowed. It is set by the first add.
+	budget int
 }
 
 func newCells(dimensions int) *cells {
 	return &cells{values: make([]column.Dictionary, dimensions), numbers: make([][]uint32, dimensions)}
 }
 
-// add takes in the cells of a batch.
+// add takes in the cells of a batch, and fails as soon as it finds that there are too many.
 func (c *cells) add(batch *cells) error {
+	if c.budget == 0 {
+		c.budget = cellBudget(len(c.values))
+	}
 	for d := range c.values {
 		renumbered := make([]uint32, batch.values[d].Len())
 		for entry := range renumbered {
@@ -34,10 +39,22 @@ func (c *cells) add(batch *cells) error {
 		}
 	}
 	batch.values = nil
-	if c.waiting, c.waitingCells = append(c.waiting, batch), c.waitingCells+len(batch.counts); c.waitingCells > 1<<20+len(c.counts) {
+	c.waiting = append(c.waiting, batch)
+	c.waitingCells += len(batch.counts)
+	if c.waitingCells > c.mostWaiting() {
 		c.compact(0)
 	}
+	if len(c.counts) > c.budget {
+		return tooManyCells(c.budget, len(c.values))
+	}
 	return nil
+}
+
+// mostWaiting is how many cells may wait to be compacted. They may pass the budget by a sixteenth,
+// or a table that nearly fills it would be sorted again for every batch.
+func (c *cells) mostWaiting() int {
+	room := max(c.budget-len(c.counts), c.budget/16)
+	return min(1<<20+len(c.counts), room)
 }
 
 // gather takes in the waiting batches, with one allocation for each list.

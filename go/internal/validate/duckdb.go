@@ -18,7 +18,7 @@ import (
 )
 
 // duckDBMemory is where DuckDB starts to spill to a temporary folder. Each of its threads needs buffers.
-func duckDBMemory() int64 { return int64(600+150*parallel.Cores()) << 20 }
+var duckDBMemory = func() int64 { return int64(600+150*parallel.Cores()) << 20 }
 
 // checkWithDuckDB repeats the checks with a reader that shares no code with the writer.
 func (r *run) checkWithDuckDB(ctx context.Context) error {
@@ -28,7 +28,11 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 			r.fail(c, "%v", err)
 		}
 		return nil
-	} else if err != nil {
+	}
+	if query.Starved(err) {
+		return unfinishedCheck(err)
+	}
+	if err != nil {
 		return err
 	}
 	defer db.Close()
@@ -37,6 +41,9 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 	}
 	return r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
 		found, err := r.digestWithDuckDB(ctx, db, file)
+		if query.Starved(err) {
+			return unfinishedCheck(err)
+		}
 		if err != nil {
 			r.fail(checkDuckDBFingerprint, "%s was not read to its end", file.Path)
 			return r.absorb(checkDuckDBFrequencies, err)
@@ -44,6 +51,13 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 		r.compare(checkDuckDBFrequencies, checkDuckDBFingerprint, file, record, found)
 		return nil
 	})
+}
+
+// unfinishedCheck keeps a want of memory or disk from being taken for a finding.
+func unfinishedCheck(cause error) error {
+	const format = "the level full could not be checked, which says nothing against the dataset; " +
+		"the level reaggregate needs far less memory and no disk. %w"
+	return fault.New(fault.Output, format, cause)
 }
 
 // digestWithDuckDB reads every value of a file through DuckDB.

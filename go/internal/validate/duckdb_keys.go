@@ -20,6 +20,9 @@ func (r *run) checkKeysWithDuckDB(ctx context.Context, db *query.DB) error {
 	for _, t := range r.Tables {
 		for _, test := range r.keyTests(t) {
 			rows, err := db.Rows(ctx, fmt.Sprintf("SELECT count(*), min(example) FROM (%s) AS wrong(example)", test.sql))
+			if query.Starved(err) {
+				return unfinishedCheck(err)
+			}
 			if err == nil && fmt.Sprint(rows[0][0]) != "0" {
 				r.fail(checkDuckDBKeys, "%s: %v %s, such as %q", test.place, rows[0][0], test.failure, rows[0][1])
 			}
