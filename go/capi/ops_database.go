@@ -4,13 +4,21 @@ import (
 	"sync"
 
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/lookup"
 	"rxdb/go/internal/plan"
+	"rxdb/go/internal/scan"
+	"rxdb/go/internal/schema"
 	"rxdb/go/internal/source"
 )
 
+type openRequest struct {
+	source.Request
+	schema.Reading
+}
+
 // database is what Python's Database holds. It opens its files again when they have changed.
 type database struct {
-	request source.Request
+	request openRequest
 	mutex   sync.Mutex
 	open    *resource // a *source.Source
 }
@@ -20,8 +28,12 @@ func (d *database) current(c *call) (*source.Source, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.open == nil || d.open.value.(*source.Source).Changed() {
-		s, err := source.Open(c, d.request)
+		s, err := source.Open(c, d.request.Request)
 		if err != nil {
+			return nil, err
+		}
+		if err := s.Database.Schema().DecideForDatabase(d.request.Reading); err != nil {
+			s.Close()
 			return nil, err
 		}
 		if d.open != nil {
@@ -51,11 +63,14 @@ func (r sourceRequest) handle() uint64 { return r.Source }
 
 // onDatabase registers an operation on the database that its request names.
 func onDatabase[Request targeted](name string, run func(*call, *source.Source, Request) (any, error)) {
-	on(name, (*call).source, run)
+	on(name, (*call).source, func(c *call, s *source.Source, request Request) (any, error) {
+		result, err := run(c, s, request)
+		return result, lookup.Explain(c, scan.FromDatabase(s.Database), err)
+	})
 }
 
 func init() {
-	register("open", func(c *call, request source.Request) (any, error) {
+	register("open", func(c *call, request openRequest) (any, error) {
 		d := &database{request: request}
 		s, err := d.current(c)
 		if err != nil {

@@ -4,15 +4,22 @@ import (
 	"rxdb/go/internal/compare"
 	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/query"
+	"rxdb/go/internal/schema"
 )
 
 func init() {
-	register("load", func(_ *call, request struct{ Path string }) (any, error) {
+	register("load", func(_ *call, request struct {
+		Path string
+		schema.Reading
+	}) (any, error) {
 		d, err := dataset.Load(request.Path)
 		if err != nil {
 			return nil, err
 		}
-		return map[string]any{"handle": keep(d, nil), "fingerprint": d.Manifest.Fingerprint}, nil
+		if err := d.Schema.DecideForDataset(request.Reading); err != nil {
+			return nil, err
+		}
+		return map[string]any{"handle": keep(d, nil), "fingerprint": d.Manifest.Fingerprint, "subset": d.Subset()}, nil
 	})
 	on("manifest", use[*dataset.Dataset], func(_ *call, d *dataset.Dataset, _ sourceRequest) (any, error) {
 		return d.Manifest, nil

@@ -21,8 +21,16 @@ func (c *call) records(handle uint64) (scan.Source, error) {
 	return scan.FromDatabase(s.Database), nil
 }
 
+// onRecords registers an operation on the database or dataset that its request names.
+func onRecords[Request targeted](name string, run func(*call, scan.Source, Request) (any, error)) {
+	on(name, (*call).records, func(c *call, source scan.Source, request Request) (any, error) {
+		result, err := run(c, source, request)
+		return result, lookup.Explain(c, source, err)
+	})
+}
+
 func init() {
-	on("schema", (*call).records, func(c *call, source scan.Source, request struct {
+	onRecords("schema", func(c *call, source scan.Source, request struct {
 		sourceRequest
 		Known uint64
 	}) (any, error) {
@@ -31,19 +39,19 @@ func init() {
 		}
 		return keepSchema(source.Schema(), source.Schema()), nil
 	})
-	on("read", (*call).records, func(c *call, source scan.Source, request struct {
+	onRecords("read", func(c *call, source scan.Source, request struct {
 		sourceRequest
 		read.Request
 	}) (any, error) {
 		return c.keepTable(read.New(c, source, request.Request))
 	})
-	on("tabulate", (*call).records, func(c *call, source scan.Source, request struct {
+	onRecords("tabulate", func(c *call, source scan.Source, request struct {
 		sourceRequest
 		tabulate.Request
 	}) (any, error) {
 		return c.keepTable(tabulate.Run(c, source, request.Request))
 	})
-	on("areas", (*call).records, func(c *call, source scan.Source, request struct {
+	onRecords("areas", func(c *call, source scan.Source, request struct {
 		sourceRequest
 		lookup.Request
 	}) (any, error) {

@@ -6,7 +6,7 @@ ds.read("PERSONA", columns=["EDAD", "HOGAR.H10"]).to_pandas()
 """
 
 from rxdb._progress import Progress
-from rxdb.codebook import Category, Entity, Schema, Variable
+from rxdb.codebook import Category, Decision, Entity, Schema, Variable
 from rxdb.database import Database, info, open, sample
 from rxdb.dataset import Dataset, load
 from rxdb.errors import (
@@ -22,6 +22,7 @@ from rxdb.errors import (
     OutputError,
     SchemaError,
     SPCCompileError,
+    SubsetWarning,
     UsageError,
     ValidationError,
     VariableAmbiguityError,
@@ -39,6 +40,7 @@ __all__ = [
     "Database",
     "DatabaseOpenError",
     "Dataset",
+    "Decision",
     "EngineError",
     "Entity",
     "Error",
@@ -54,6 +56,7 @@ __all__ = [
     "SPCCompileError",
     "Schema",
     "SchemaError",
+    "SubsetWarning",
     "Table",
     "UsageError",
     "ValidationError",

@@ -11,6 +11,8 @@ from rxdb.errors import IncompatibleRuntimeError, UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Iterable[str]
+Code: TypeAlias = int | float | str
+MissingCodes: TypeAlias = Mapping[str, Code | Iterable[Code]]
 Selection: TypeAlias = Mapping[str, Names] | str | Iterable["str | Mapping[str, Names] | tuple[str, ...]"]
 
 
@@ -52,6 +54,14 @@ def positive(**numbers: int | None) -> dict[str, int | None]:
         if isinstance(number, int) and number < 1:
             raise UsageError(f"{argument} must be 1 or more, not {number}; leave it out for the default")
     return numbers
+
+
+def reading(as_declared: bool, keep_codes: Names | None, missing: MissingCodes | None) -> dict[str, Any]:
+    """What the user says of the codes' meaning."""
+    if missing is not None and not isinstance(missing, Mapping):
+        raise UsageError(f'`missing` takes codes by variable, as in `missing={{"EDAD": [99]}}`, not {missing!r}')
+    codes = {_name(name, "missing"): [str(code) for code in _listed(given)] for name, given in (missing or {}).items()}
+    return {"as_declared": as_declared, "keep_codes": names(keep_codes, "keep_codes"), "missing": codes or None}
 
 
 def _name(item: object, argument: str) -> str:

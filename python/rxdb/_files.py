@@ -20,7 +20,7 @@ def format_of(path: str, asked: str | None, known: Collection[str]) -> str:
 def replacing(path: str, overwrite: bool) -> Iterator[str]:
     """Give a temporary path, which becomes path if the block succeeds."""
     if os.path.lexists(path) and not overwrite:
-        raise UsageError(f"{path} exists; choose another name, or ask to overwrite it")
+        raise UsageError(f"{path} exists; choose another name, or add `overwrite=True`")
     folder = os.path.dirname(path)
     if os.path.exists(os.path.join(folder, "part-00000.parquet")) and os.path.exists(
         os.path.join(folder, os.pardir, "dataset-manifest.json")

@@ -147,15 +147,9 @@ def _release(number: int) -> None:
 class Handle:
     """A value that lives in the core until this object is closed or collected."""
 
-    def __init__(self, number: int | Handle) -> None:
-        """Own a number, or share the handle that `call` put in a result."""
-        self.number: int
-        if isinstance(number, Handle):
-            self.number = number.number
-            self._owner = number
-        else:
-            self.number = number
-            weakref.finalize(self, _release, number)
+    def __init__(self, number: int) -> None:
+        self.number = number
+        weakref.finalize(self, _release, number)
 
     def close(self) -> None:
         """Let go now. If this is interrupted, another call or the finalizer still does."""

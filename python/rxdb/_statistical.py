@@ -15,6 +15,8 @@ from rxdb.table import Export, Table
 
 _STATE_LABELS = {"missing": "Missing", "not_applicable": "Not applicable"}
 _STATA_CODES = {"missing": "a", "not_applicable": "b"}
+_STATA_FURTHER_CODES = "cdefghijklmnopqrstuvwxyz"
+_SPSS_MISSING_CODES = 3  # or a range and one code
 _STATA_LONG = range(-2_147_483_647, 2_147_483_621)  # the rest of 32 bits stands for missing values
 _EXACT_IN_DOUBLE = 2**53
 
@@ -36,12 +38,15 @@ class _Column:
             # Stata labels only integers of 32 bits.
             numeric = () if self.is_text else self.labels.items()
             self.labels = {int(code): label for code, label in numeric if code % 1 == 0 and int(code) in _STATA_LONG}
-        if layout["states"] >= 0 and not self.is_text:
+        self.no_answers = [item["code"] if self.is_text else float(item["code"]) for item in layout["no_answers"] or ()]
+        if self.is_text:
+            self.series = self._for_text(format)
+        elif layout["states"] >= 0:
             states = data.column(layout["states"])
             self.series = self._for_stata(states) if format == "dta" else self._for_spss(states)
         else:
             # SPSS and SAS have only doubles, and pyreadstat wants labels' codes of the column's own type.
-            as_double = format != "dta" and not self.is_text
+            as_double = format != "dta"
             self.series = self._series(self.values.cast(self.pa.float64()) if as_double else self.values)
 
     def _storable(self, values: Any) -> Any:
@@ -68,6 +73,20 @@ class _Column:
     def _rows_in(self, states: Any, state: str) -> Any:
         return self.compute.equal(states.cast(self.pa.string()), state)
 
+    def _rows_with(self, code: Any) -> Any:
+        return self.compute.fill_null(self.compute.equal(self.values, code), False)
+
+    def _for_text(self, format: str) -> Any:
+        """SPSS can declare a few short texts missing. Otherwise they are left empty, as other nulls are."""
+        values = self.values
+        short = all(len(str(code).encode()) <= 8 for code in self.no_answers)
+        if format == "sav" and short and len(self.no_answers) <= _SPSS_MISSING_CODES:
+            self.missing = list(self.no_answers)
+        else:
+            for code in self.no_answers:
+                values = self.compute.if_else(self._rows_with(code), None, values)
+        return self._series(values)
+
     def _for_spss(self, states: Any) -> Any:
         """Put back the stored special codes, declared as missing. Where one is unknown or taken, use a free one."""
         values = self.values.cast(self.pa.float64())
@@ -80,10 +99,28 @@ class _Column:
             values = self.compute.if_else(rows, float(code), values)
             self.labels.setdefault(float(code), label)
             self.missing.append(float(code))
+        self.missing = sorted(self.missing + self.no_answers)
+        if len(self.missing) > _SPSS_MISSING_CODES:
+            values = self._gather_missing(values)
         return self._series(values)
 
+    def _gather_missing(self, values: Any) -> Any:
+        """Declare many codes as a range and one more. Where valid values lie among them, move them above those."""
+        codes = self.missing
+        valid = {*self.compute.unique(values).drop_null().to_pylist(), *self.labels} - set(codes)
+        for run, single in (codes[1:], codes[0]), (codes[:-1], codes[-1]):
+            if not any(run[0] <= value <= run[-1] for value in valid):
+                self.missing = [{"lo": run[0], "hi": run[-1]}, single]
+                return values
+        first = max(*valid, *codes) // 1 + 1
+        for moved, code in enumerate(codes, start=int(first)):
+            values = self.compute.if_else(self.compute.equal(values, code), float(moved), values)
+            self.labels[float(moved)] = self.labels.pop(code, f"{code:g}")
+        self.missing = [{"lo": first, "hi": first + len(codes) - 1}]
+        return values
+
     def _for_stata(self, states: Any) -> Any:
-        """Missing is .a and not applicable is .b."""
+        """Missing is .a and not applicable is .b. No-answer codes follow, from .c."""
         series = self._series(self.values)
         for state, letter in _STATA_CODES.items():
             rows = self._rows_in(states, state).to_numpy()
@@ -91,6 +128,12 @@ class _Column:
                 series = series.astype(object).mask(rows, letter)
                 self.labels[letter] = self.labels.pop(self.layout[state], _STATE_LABELS[state])
                 self.missing.append(letter)
+        if len(self.no_answers) > len(_STATA_FURTHER_CODES):
+            raise UsageError(f"{self.layout['name']} has more missing codes than Stata's 26")
+        for code, letter in zip(self.no_answers, _STATA_FURTHER_CODES, strict=False):
+            series = series.astype(object).mask(self._rows_with(code).to_numpy(), letter)
+            self.labels[letter] = self.labels.pop(code, f"{code:g}")
+            self.missing.append(letter)
         return series
 
 

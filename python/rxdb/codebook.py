@@ -37,6 +37,20 @@ class Category(NamedTuple):
     label: str
 
 
+class Decision(NamedTuple):
+    """A code that is read otherwise than the dictionary declares: with which state, by which rule, and why."""
+
+    code: int | float | str
+    label: str
+    state: str
+    rule: str
+    reason: str
+
+    def __str__(self) -> str:
+        label = f' "{self.label}"' if self.label else ""
+        return f"{self.code}{label} is read as {self.state}: {self.reason}"
+
+
 def _number(value: float | str) -> int | float:
     return int(float(value)) if float(value).is_integer() else float(value)
 
@@ -47,7 +61,8 @@ class Variable:
     Attributes:
         type: INTEGER, REAL or STRING.
         ranges: the declared (low, high) intervals, which the data may exceed.
-        missing, not_applicable: the stored special codes, or None where none is declared or revealed.
+        missing, not_applicable: the declared special codes, or None where none is declared or revealed.
+        decisions: the codes that are read otherwise than declared.
     """
 
     def __init__(self, entity: str, fields: dict[str, Any]) -> None:
@@ -63,11 +78,16 @@ class Variable:
         self.ranges = [(_number(span["min"]), _number(span["max"])) for span in fields["ranges"] or ()]
         self.missing: float | None = fields["missing"]
         self.not_applicable: float | None = fields["not_applicable"]
+        self.decisions = [
+            Decision(**{**decision, "code": self._typed(decision["code"])}) for decision in fields.get("decisions", ())
+        ]
+
+    def _typed(self, code: str) -> int | float | str:
+        return code if self.type == "STRING" else _number(code)
 
     @property
     def categories(self) -> list[Category]:
-        typed = str if self.type == "STRING" else _number
-        return [Category(typed(item["code"]), item["label"]) for item in self._fields["categories"] or ()]
+        return [Category(self._typed(item["code"]), item["label"]) for item in self._fields["categories"] or ()]
 
     def to_dict(self) -> dict[str, Any]:
         return {"entity": self.entity, **self._fields}
@@ -80,14 +100,16 @@ class Variable:
             "not applicable": self.not_applicable,
         }
         known = [f"{name} {value}" for name, value in facts.items() if value is not None]
-        return "\n".join(filter(None, ["; ".join([self.type, *known]), self.documentation]))
+        lines = ["; ".join([self.type, *known]), self.documentation, *map(str, self.decisions)]
+        return "\n".join(filter(None, lines))
 
     def __repr__(self) -> str:
         text = printable(f"{self.full_name}: {self.label}\n{self._facts()}")
         return f"{text}\n\n{text_table(Category._fields, self.categories)}" if self.categories else text
 
     def _repr_html_(self) -> str:
-        text = f"<p><b>{escape(self.full_name)}</b> {escape(self.label)}<br>{escape(self._facts())}</p>"
+        facts = escape(self._facts()).replace("\n", "<br>")
+        text = f"<p><b>{escape(self.full_name)}</b> {escape(self.label)}<br>{facts}</p>"
         return text + (html_table(Category._fields, self.categories) if self.categories else "")
 
 
@@ -137,11 +159,12 @@ class Schema:
     """
 
     def __init__(self, description: dict[str, Any]) -> None:
-        self._handle = _native.Handle(description["handle"])
+        self._handle: _native.Handle = description["handle"]
         self._fields: dict[str, Any] = description["schema"]
         self.name: str = self._fields["name"]
         self.entities = [Entity(fields) for fields in self._fields["entities"]]
         self.warnings: list[str] = self._fields.get("warnings", [])
+        self._brief_warnings: list[str] = self._fields.pop("brief_warnings", [])
 
     @property
     def variables(self) -> Listing[Variable]:
@@ -188,14 +211,25 @@ class Schema:
         add(self.entities[0], "", "")
         return ("entity", "rows", "variables", "kind", "label"), rows
 
+    def _decisions(self) -> tuple[tuple[str, ...], list[list[object]]]:
+        rows: list[list[object]] = [
+            [variable.full_name, str(decision.code), decision.label, decision.state, decision.reason]
+            for variable in self.variables
+            for decision in variable.decisions
+        ]
+        return ("variable", "code", "label", "read as", "why"), rows
+
     def __repr__(self) -> str:
         return f"{printable(self.name)}\n{text_table(*self._tree())}"
 
     def _repr_html_(self) -> str:
         folds = [(f"Variables of {e.name}", e.variables._repr_html_()) for e in self.entities if e.variables]
-        if self.warnings:
-            items = "".join(f"<li>{escape(warning)}</li>" for warning in self.warnings)
-            folds.append((counted(len(self.warnings), "warning"), f"<ul>{items}</ul>"))
+        header, decisions = self._decisions()
+        if decisions:
+            folds.append((f"{counted(len(decisions), 'code')} not read as declared", html_table(header, decisions)))
+        if self._brief_warnings:
+            items = "".join(f"<li>{escape(warning)}</li>" for warning in self._brief_warnings)
+            folds.append((counted(len(self._brief_warnings), "warning"), f"<ul>{items}</ul>"))
         details = (f"<details><summary>{escape(title)}</summary>{body}</details>" for title, body in folds)
         return html_table(*self._tree(), self.name) + "".join(details)
 

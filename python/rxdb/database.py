@@ -4,14 +4,27 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from rxdb import _native
-from rxdb._arguments import Names, PathLike, Selection, absolute, areas, engine_library, names, positive, some_names
+from rxdb._arguments import (
+    MissingCodes,
+    Names,
+    PathLike,
+    Selection,
+    absolute,
+    areas,
+    engine_library,
+    names,
+    positive,
+    reading,
+    some_names,
+)
 from rxdb._progress import ProgressOption, reporting
 from rxdb.codebook import Schema
 from rxdb.dataset import Dataset
-from rxdb.errors import ExtractionWarning
+from rxdb.errors import Error, ExtractionWarning
 from rxdb.source import Source
 
 if TYPE_CHECKING:
@@ -25,7 +38,7 @@ class Database(Source):
 
     def __init__(self, options: dict[str, Any]) -> None:
         opened = _native.call("open", **options)
-        self._handle = _native.Handle(opened["handle"])
+        self._handle = opened["handle"]
         self._options = options
         self.path: str = opened["path"]
         self.engine: str = opened["engine"]
@@ -86,7 +99,7 @@ class Database(Source):
             overwrite: replace an earlier dataset, once the new one has passed.
             validation_level: structural, counts, reaggregate or full.
             skip_unavailable: go on without what cannot be read, and record it in the manifest.
-            keep_codes: variables whose declared special codes stay valid values.
+            keep_codes: variables whose every code is a valid value, beside those named to `open`.
             part_rows: about how many rows make a part, the unit of resume and of an executor's work.
             executor: a `concurrent.futures.Executor` or Dask client to run the parts, on shared storage.
             progress: False for silence, True to log even without a terminal, or a function to call.
@@ -118,7 +131,8 @@ class Database(Source):
                 outcome = extract(executor, self, request, report)
         for warning in outcome["warnings"] or ():
             warn(warning)
-        return Dataset(request["output"], outcome)
+        # The dataset's codebook remembers the other choices.
+        return Dataset(request["output"], outcome, {"as_declared": self._options["as_declared"]})
 
     def close(self) -> None:
         """Let go of the files and of any engine processes, once the tables read from here are gone too."""
@@ -165,6 +179,10 @@ def open(
     engine: str | None = None,
     encoding: str | None = None,
     *,
+    data: PathLike | None = None,
+    as_declared: bool = False,
+    keep_codes: Names | None = None,
+    missing: MissingCodes | None = None,
     redengine: PathLike | None = None,
     parents: Mapping[str, str] | None = None,
     timeout: float | None = None,
@@ -173,13 +191,30 @@ def open(
 
     Args:
         engine: "native" or "redengine"; by default native, which cannot read .rxdb.
-        encoding: the code page of a classic database's text; by default Windows-1252.
+        encoding: the code page of a classic database's text; by default UTF-8 or Windows-1252, whichever it is.
+        data: the folder of a classic database's data files, where that is not the dictionary's.
+        as_declared: follow the dictionary's missing codes to the letter, as Redatam does, whatever their labels say.
+        keep_codes: variables whose every code is a valid value.
+        missing: further codes that mean missing, by variable, such as {"EDAD": [998, 999]}.
         redengine: the RedEngine library or its folder, if it is not in a usual place.
         parents: each entity's parent, where RedEngine's probes cannot tell.
         timeout: the seconds that one RedEngine program may take.
     """
-    options = {"path": absolute(path), "engine": engine, "encoding": encoding, "timeout": timeout}
-    return Database({**options, "redengine": engine_library(redengine), "parents": parents and dict(parents)})
+    options: dict[str, Any] = {"path": absolute(path), "engine": engine, "encoding": encoding, "timeout": timeout}
+    options |= {"data": None if data is None else absolute(data), **reading(as_declared, keep_codes, missing)}
+    options |= {"redengine": engine_library(redengine), "parents": parents and dict(parents)}
+    return Database(options)
+
+
+def source_of(dataset: PathLike, path: PathLike, **options: Any) -> Database:
+    """Open a dataset's source, with the encoding that it was extracted with unless another is given."""
+    through_redengine = options.get("engine") == "redengine" or absolute(path).lower().endswith(".rxdb")
+    with suppress(Error):  # the validation reports what is wrong with the dataset
+        runtime = Dataset(dataset).manifest["runtime"]
+        # RedEngine returns text in its own encoding, whatever the files have.
+        if runtime["engine"] == "redengine" or not through_redengine:
+            options["encoding"] = options.get("encoding") or runtime.get("encoding")
+    return open(path, **options)
 
 
 def info(database: Database | PathLike | None = None, *, redengine: PathLike | None = None) -> dict[str, Any]:

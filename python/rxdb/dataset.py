@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from rxdb import _native
-from rxdb._arguments import PathLike, absolute, positive
-from rxdb._display import escape
+from rxdb._arguments import MissingCodes, Names, PathLike, absolute, positive, reading
+from rxdb._display import escape, printable
 from rxdb.source import Source
 from rxdb.table import Table
 
@@ -20,13 +20,18 @@ class Dataset(Source):
         fingerprint: a digest of the logical rows, equal across engines, partitions and workers.
         extraction: what the run that returned this object did (rows, parts reused and recomputed, warnings),
             or None after `load`.
+        subset: the areas that were selected, or None if the dataset has all of its source's.
     """
 
-    def __init__(self, path: PathLike, extraction: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, path: PathLike, extraction: dict[str, Any] | None = None, reading: dict[str, Any] | None = None
+    ) -> None:
         self.path = absolute(path)
-        loaded = _native.call("load", path=self.path)
-        self._handle = _native.Handle(loaded["handle"])
+        self._reading = reading or {}
+        loaded = _native.call("load", path=self.path, **self._reading)
+        self._handle: _native.Handle = loaded["handle"]
         self.fingerprint: str = loaded["fingerprint"]
+        self.subset: str | None = loaded["subset"] or None
         self.extraction = extraction
 
     @cached_property
@@ -51,17 +56,23 @@ class Dataset(Source):
     def __fspath__(self) -> str:
         return self.path
 
-    def __reduce__(self) -> tuple[type[Dataset], tuple[str, dict[str, Any] | None]]:
-        return Dataset, (self.path, self.extraction)
+    def __reduce__(self) -> tuple[type[Dataset], tuple[Any, ...]]:
+        return Dataset, (self.path, self.extraction, self._reading)
+
+    def _facts(self) -> list[str]:
+        subset = [f"A subset of its source: only {self.subset}"] if self.subset else []
+        return [f"Fingerprint {self.fingerprint}", *subset]
 
     def __repr__(self) -> str:
-        return f"Dataset {self.path}\nFingerprint {self.fingerprint}\n{self.schema!r}"
+        return printable("\n".join([f"Dataset {self.path}", *self._facts(), repr(self.schema)]))
 
     def _repr_html_(self) -> str:
-        heading = f"<p><b>Dataset</b> {escape(self.path)}<br>Fingerprint <code>{escape(self.fingerprint)}</code></p>"
-        return heading + self.schema._repr_html_()
+        lines = "<br>".join(map(escape, [self.path, *self._facts()]))
+        return f"<p><b>Dataset</b> {lines}</p>{self.schema._repr_html_()}"
 
 
-def load(path: PathLike) -> Dataset:
-    """Open a finished dataset. An unfinished one is refused."""
-    return Dataset(path)
+def load(
+    path: PathLike, *, as_declared: bool = False, keep_codes: Names | None = None, missing: MissingCodes | None = None
+) -> Dataset:
+    """Open a finished dataset. An unfinished one is refused. The keywords are those of `rxdb.open`."""
+    return Dataset(path, reading=reading(as_declared, keep_codes, missing))

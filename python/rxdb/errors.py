@@ -76,7 +76,7 @@ class CheckpointMismatchError(Error):
 
 
 class OutputError(Error):
-    """The output cannot be written: the disk is full, permission is lacking or another run holds the lock."""
+    """The output cannot be written: the disk or memory is full, permission is lacking or another run has the lock."""
 
     exit_code = 20
 
@@ -89,6 +89,10 @@ class EngineError(Error):
 
 class ExtractionWarning(UserWarning):
     """An extraction succeeded, with something that its user should know."""
+
+
+class SubsetWarning(UserWarning):
+    """A table's counts cover only part of the areas that it names, as the dataset holds no more."""
 
 
 def named(kind: str, message: str) -> Error:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import NamedTuple
 
 from rxdb import _native
 from rxdb._arguments import Names, Selection, areas, names, some_names
 from rxdb.codebook import Listing, Schema
+from rxdb.errors import SubsetWarning
 from rxdb.table import Table
 
 
@@ -46,11 +48,12 @@ class Source:
         """The rows of one entity, as a lazy table. Missing and not-applicable values are null.
 
         Args:
-            columns: of the entity or any ancestor ("EDAD", "HOGAR.H10"); by default its keys and variables.
+            columns: of the entity or any ancestor ("EDAD", "HOGAR.H10"); by default its keys, its variables
+                and the weight that it inherits.
             selection: the areas to read, such as {"PROV": "02"}; by default all.
             labels: give categories as ordered, labelled categoricals. Quantities stay numbers.
             states: add a `<VAR>__state` column that says why a value is null.
-            codes: give the stored special codes in place of nulls.
+            codes: give the stored codes in place of nulls.
         """
         request = {"entity": entity, "columns": some_names(columns, "columns"), "selection": areas(selection)}
         return Table(_native.call("read", source=self._handle, labels=labels, states=states, codes=codes, **request))
@@ -75,7 +78,10 @@ class Source:
             suppress: leave out the cells of fewer records than this.
         """
         request = {"entity": entity, "by": names(by, "by"), "selection": areas(selection), "weight": weight}
-        return Table(_native.call("tabulate", source=self._handle, labels=labels, suppress=suppress, **request))
+        table = Table(_native.call("tabulate", source=self._handle, labels=labels, suppress=suppress, **request))
+        for note in table.notes:
+            warnings.warn(note, SubsetWarning, stacklevel=2)
+        return table
 
     def areas(self, name: str | None = None, entity: str | None = None) -> Listing[Area]:
         """Find areas by name, ignoring case and accents, or list those of one entity."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rxdb import _native
 from rxdb._arguments import PathLike, absolute, optional
-from rxdb._display import counted, html_table, text_table
+from rxdb._display import counted, escape, html_table, printable, text_table
 from rxdb._files import format_of, replacing
 from rxdb._progress import ProgressOption, reporting
 from rxdb.errors import UsageError
@@ -34,12 +34,16 @@ class Table:
     """Rows that are read only when they are consumed, in batches, as often as you like.
 
     pyarrow, Polars and DuckDB take a table directly.
+
+    Attributes:
+        notes: what a reader of the table must know.
     """
 
     def __init__(self, description: dict[str, Any]) -> None:
-        self._handle = _native.Handle(description["handle"])
+        self._handle: _native.Handle = description["handle"]
         self._columns: list[dict[str, str]] = description["columns"]
         self._rows: int = description["rows"]  # negative until a query has been counted
+        self.notes: list[str] = description["notes"] or []
 
     @property
     def columns(self) -> list[str]:
@@ -132,8 +136,10 @@ class Table:
         from shutil import get_terminal_size
 
         caption, rows = self._preview()
-        return f"{caption}\n{text_table(self.columns, rows, get_terminal_size((120, 24)).columns)}"
+        table = text_table(self.columns, rows, get_terminal_size((120, 24)).columns)
+        return "\n".join([caption, table, *(printable(f"Note: {note}") for note in self.notes)])
 
     def _repr_html_(self) -> str:
         caption, rows = self._preview()
-        return html_table(self.columns, rows, caption)
+        notes = "".join(f"<p>Note: {escape(note)}</p>" for note in self.notes)
+        return html_table(self.columns, rows, caption) + notes

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from rxdb import _native, database, errors
 from rxdb._arguments import PathLike, absolute
 from rxdb._display import counted, escape, html_table, printable, text_table
 from rxdb._progress import ProgressOption, reporting
-from rxdb.dataset import load
 
 _FAILURES_SHOWN = 20
 _NAMES_SHOWN = 8
@@ -113,14 +112,6 @@ class Report:
         return html_table(*self._summary(), self._verdict()) + details
 
 
-def _encoding_of(path: str) -> str | None:
-    """The encoding that a dataset was extracted with, if one was chosen."""
-    with suppress(errors.Error):  # the validation reports what is wrong
-        encoding: str | None = load(path).manifest["runtime"].get("encoding")
-        return None if encoding == "windows-1252" else encoding
-    return None
-
-
 def validate(
     output: PathLike,
     level: str = "reaggregate",
@@ -135,7 +126,7 @@ def validate(
 
     Args:
         level: structural, counts, reaggregate or full. Each includes those before it.
-        source: the database it came from, with which the full level compares each record.
+        source: the database it came from, with which each record is compared.
         controls: a CSV or .xlsx file of official totals, with area codes and a column of counts per entity.
         control_columns: the entity that each heading of that file stands for, where the headings do not say.
         control_sheet: the name of the sheet to read, where a workbook has several tables of totals.
@@ -143,7 +134,7 @@ def validate(
     path = absolute(output)
     with ExitStack() as stack:
         if source is not None and not isinstance(source, database.Database):
-            source = stack.enter_context(database.open(source, encoding=_encoding_of(path)))
+            source = stack.enter_context(database.source_of(path, source))
         fields = _native.call(
             "validate",
             stack.enter_context(reporting(progress)),

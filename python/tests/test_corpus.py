@@ -92,7 +92,31 @@ def test_a_dictionary_without_data_inspects_but_does_not_extract(corpus, cli, tm
     assert not (tmp_path / "out/_SUCCESS").exists()
 
 
-def test_mexicos_mistaken_missing_code_is_named(corpus):
-    assert any(
-        "ELECTRICIDAD" in warning and "Sí" in warning for warning in rxdb.open(corpus / "mex2020").inspect().warnings
-    )
+@pytest.mark.parametrize(
+    ("dictionary", "expected"),
+    [
+        (
+            "mex2020",
+            {
+                "ELECTRICIDAD": {1: "valid"},
+                "ESCOACUM": {99: "missing"},
+                "INGTRHOG": {999999: "missing"},
+                "PERSONA.edad": {199: "missing"},
+                "COCINA": {},
+            },
+        ),
+        ("ecu2010", {"P36": {98: "missing", 99: "missing"}, "P091": {}, "P39M": {}}),
+        ("ar-eph", {"QUINQUEN": {9: "valid"}, "CH03": {9: "valid"}, "CH06": {}}),
+        ("nmir/NmirEsp.dic", {"PERSON.CURSO": {0: "valid"}, "PERSON.NHIJOS": {}}),
+    ],
+)
+def test_what_real_dictionaries_mean(corpus, dictionary, expected):
+    schema = rxdb.open(corpus / dictionary).schema
+    assert {name: {d.code: d.state for d in schema.variable(name).decisions} for name in expected} == expected
+
+
+def test_kindergarten_is_an_answer_and_the_warning_stands_out(miranda):
+    assert with_pyarrow(miranda, "PERSON")["CURSO"].count(0) == 4_876
+    first, *others = miranda.extraction["warnings"]
+    assert "Kinder" in first
+    assert len(others) == 1

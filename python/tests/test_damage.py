@@ -84,6 +84,8 @@ def test_plain_damage_fails_every_level_and_resume_mends_it(out, pristine, town_
         with pytest.raises(error, match=words):
             report.raise_for_status()
     assert hashes(out) == damaged
+    if name == "stray":  # rxdb did not write it, and so does not delete it
+        (out / "PERSONA/part-00007.parquet").unlink()
     town_database.extract(out, part_rows=3, partition="DPTO", resume=True)
     assert hashes(out) == hashes(pristine)
 

@@ -1,5 +1,6 @@
 """Tables, keys, selections and the errors of extraction."""
 
+import json
 import os
 import struct
 
@@ -171,3 +172,24 @@ def test_an_open_database_finds_a_file_that_arrives(town_path, town_dataset, tmp
     database.extract(tmp_path / "out", skip_unavailable=True)
     aside.rename(file)
     assert database.extract(tmp_path / "out", resume=True).fingerprint == town_dataset.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("level", "checks"),
+    [
+        ("structural", ""),
+        ("counts", "partition_rows keys parent_keys links"),
+        ("reaggregate", "partition_rows keys parent_keys links frequencies value_order fingerprint"),
+    ],
+)
+def test_the_report_has_the_checks_that_ran_and_no_others(town_database, standin, tmp_path, level, checks):
+    native = ["manifests", "files", "schemas", "checkpoints", *checks.split()]
+    through_engine = [name for name in native if name not in ("links", "value_order")]
+    for name, source, expected in (
+        ("a", town_database, native),
+        ("b", standin().open(town_database.path), through_engine),
+    ):
+        dataset = source.extract(tmp_path / name, validation_level=level)
+        sealed = json.loads((tmp_path / name / "validation.json").read_text())
+        assert [check["name"] for check in sealed["checks"]] == expected
+        assert [check.name for check in rxdb.validate(dataset, level).checks] == expected

@@ -155,7 +155,7 @@ def test_sql_carries_every_kind_of_value(town_dataset):
 
 def test_a_query_whose_columns_change_is_refused(town_dataset, tmp_path):
     (tmp_path / "side.csv").write_text("n\n1\n")
-    table = town_dataset.sql(f"FROM '{tmp_path}/side.csv'")
+    table = town_dataset.sql(f"FROM '{tmp_path}/side.csv'", files=tmp_path / "side.csv")
     assert table.to_pylist() == [{"n": 1}]
     (tmp_path / "side.csv").write_text("n,m\none,two\n")
     with pytest.raises(rxdb.UsageError, match="other columns"):

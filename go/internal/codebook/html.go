@@ -18,7 +18,7 @@ var page string
 func HTML(s *schema.Schema) ([]byte, error) {
 	numbers := message.NewPrinter(language.English)
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"ranges": ranges, "code": code, "isWeight": isWeight,
+		"ranges": ranges, "code": code, "isWeight": isWeight, "decision": schema.Decision.String,
 		"grouped": func(n *int64) string { return numbers.Sprint(*n) },
 	}).Parse(page)
 	if err != nil {

@@ -9,11 +9,12 @@ import (
 	"rxdb/go/internal/schema"
 )
 
-// Search finds the variables whose text holds all the words. An exact name comes first,
+// Search finds the variables whose text holds all the words, in either number. An exact name comes first,
 // then matches in names and labels, then those that need the categories or the notes.
 func Search(s *schema.Schema, words string) []*schema.Variable {
 	query := fold.NewQuery(words)
-	var named, labelled, others []*schema.Variable
+	singular := query.Singular()
+	var named, labelled, labelledInSingular, others []*schema.Variable
 	for _, e := range s.Entities {
 		for _, v := range e.Variables {
 			heading := fold.Text(v.Name + " " + v.Alias + " " + v.Label)
@@ -22,12 +23,14 @@ func Search(s *schema.Schema, words string) []*schema.Variable {
 				named = append(named, v)
 			case query.Matches(heading):
 				labelled = append(labelled, v)
-			case query.Matches(heading + fold.Text(details(v))):
+			case singular.Matches(heading):
+				labelledInSingular = append(labelledInSingular, v)
+			case singular.Matches(heading + fold.Text(details(v))):
 				others = append(others, v)
 			}
 		}
 	}
-	return slices.Concat(named, labelled, others)
+	return slices.Concat(named, labelled, labelledInSingular, others)
 }
 
 func details(v *schema.Variable) string {

@@ -17,19 +17,19 @@ func (v *Values) Hash(i int) uint64 {
 	case v.Type == Text:
 		return xxh3.Hash(v.Text(i))
 	case v.Type == Float64:
-		return mix(realBits(v.Reals[i]))
+		return Mix(realBits(v.Reals[i]))
 	}
-	return mix(uint64(v.Ints[i]))
+	return Mix(uint64(v.Ints[i]))
 }
 
 // Hashes returns the Hash of every entry, in buffer's memory if it fits.
 func (v *Values) Hashes(buffer []uint64) []uint64 {
 	hashes := Resize(buffer, v.Len())
 	for i, number := range v.Ints {
-		hashes[i] = mix(uint64(number))
+		hashes[i] = Mix(uint64(number))
 	}
 	for i, number := range v.Reals {
-		hashes[i] = mix(realBits(number))
+		hashes[i] = Mix(realBits(number))
 	}
 	text, start := v.Bytes, uint32(0)
 	for i, end := range v.Ends {
@@ -45,8 +45,8 @@ func (v *Values) Hashes(buffer []uint64) []uint64 {
 
 var nullHashes = [3]uint64{Missing: xxh3.HashStringSeed(StateNames[Missing], 1), NotApplicable: xxh3.HashStringSeed(StateNames[NotApplicable], 1)}
 
-// mix is SplitMix64's step. It is one-to-one.
-func mix(x uint64) uint64 {
+// Mix is SplitMix64's step. It is one-to-one.
+func Mix(x uint64) uint64 {
 	x += 0x9E3779B97F4A7C15
 	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
 	x = (x ^ x>>27) * 0x94D049BB133111EB
@@ -92,6 +92,13 @@ func (d *Dictionary) Reset(t Type) {
 
 // Add returns the number of entry i of from, adding it if it is new.
 func (d *Dictionary) Add(from *Values, i int) int { return d.AddHashed(from, i, from.Hash(i)) }
+
+// AddAll adds every entry of from that is new.
+func (d *Dictionary) AddAll(from *Values) {
+	for i := range from.Len() {
+		d.Add(from, i)
+	}
+}
 
 // AddHashed is Add for a caller that has the entry's Hash.
 func (d *Dictionary) AddHashed(from *Values, i int, hash uint64) int {

@@ -27,6 +27,9 @@ const (
 // StateNames is indexed by State.
 var StateNames = [3]string{"valid", "missing", "not_applicable"}
 
+// NullStates are the reasons why a value can be null.
+var NullStates = [2]State{Missing, NotApplicable}
+
 // Values is a list of values of one type. An entry whose state is not Valid
 // still has a slot, whose content means nothing.
 type Values struct {

@@ -232,3 +232,14 @@ func (v *Vector) Used() []bool {
 	}
 	return used[:v.Values.Len()]
 }
+
+// UsedValues copies the entries that a row has.
+func (v *Vector) UsedValues() *Values {
+	values := &Values{Type: v.Values.Type}
+	for entry, used := range v.Used() {
+		if used {
+			values.AppendFrom(v.Values, entry)
+		}
+	}
+	return values
+}

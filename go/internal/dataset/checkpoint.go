@@ -54,13 +54,17 @@ type FileRecord struct {
 	FileEntry
 	Sums      map[string]digest.Sum     `json:"sums"`
 	Variables map[string]VariableRecord `json:"variables"`
+	// Links stands for the children of each parent, where the source counted them in a second way.
+	Links *digest.Sum `json:"links,omitempty"`
 }
 
 // VariableRecord is one variable within a FileRecord.
 type VariableRecord struct {
 	Frequencies digest.Frequencies `json:"frequencies"`
-	OutOfRange  int64              `json:"out_of_range,omitempty"`
-	Coding      schema.Coding      `json:"coding,omitzero"`
+	// Order stands for which rows have each value, where the source's second count tells.
+	Order      *digest.Sum   `json:"order,omitempty"`
+	OutOfRange int64         `json:"out_of_range,omitempty"`
+	Coding     schema.Coding `json:"coding,omitzero"`
 }
 
 // Digest is the file's share of the fingerprint.

@@ -32,7 +32,7 @@ func Load(path string) (*Dataset, error) {
 		err = d.Unchanged()
 	}
 	if err == nil && d.CodebookSHA256 != d.Manifest.CodebookSHA256 {
-		err = fault.New(fault.OutputCorruption, "%s in %s was changed after extraction; extract again with --resume to restore it", CodebookFile, d.Dir)
+		err = fault.New(fault.OutputCorruption, "%s in %s was changed after extraction; extract again with `resume=True` to restore it", CodebookFile, d.Dir)
 	}
 	return d, err
 }
@@ -50,7 +50,7 @@ func (d *Dataset) Unchanged() error {
 }
 
 func unfinished(dir string, cause error) error {
-	return fault.New(fault.OutputCorruption, "the dataset in %s is unfinished (%v); finish it by running the same extract with --resume", dir, cause)
+	return fault.New(fault.OutputCorruption, "the dataset in %s is unfinished (%v); finish it by running the same extract with `resume=True`", dir, cause)
 }
 
 // Open reads a dataset's manifest and codebook, and checks that they fit each other.

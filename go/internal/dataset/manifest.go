@@ -43,9 +43,12 @@ type Manifest struct {
 	SourceSHA256   string           `json:"source_manifest_sha256"`
 	Skipped        []engine.Problem `json:"skipped"`
 	LeftOut        []string         `json:"left_out"`
-	Warnings       []string         `json:"warnings"`
-	Tables         []TableEntry     `json:"tables"`
-	Parts          []PartEntry      `json:"parts"`
+	// WholeAreas are those that a dataset of selected areas holds in full, apart from the areas within them.
+	// The root, with an empty code, says that the selection left nothing out.
+	WholeAreas []plan.Area  `json:"whole_areas,omitempty"`
+	Warnings   []string     `json:"warnings"`
+	Tables     []TableEntry `json:"tables"`
+	Parts      []PartEntry  `json:"parts"`
 }
 
 // SourceManifest says what a dataset was made from.

@@ -41,8 +41,10 @@ type Database interface {
 	Files(tables []Table) []File
 	// Unavailable lists what cannot be read of tables, before any work.
 	Unavailable(ctx context.Context, tables []Table) ([]Problem, error)
-	// Counts returns the number of records of e in each of the areas, in order.
-	// e is a record entity below areas.Level. The count is independent of Fetch.
+	// Undecodable reads tables whole, and lists the variables that hold a value which their declaration cannot explain.
+	Undecodable(ctx context.Context, tables []Table) ([]Problem, error)
+	// Counts returns the number of rows of e, which is at or below areas.Level, in each of the areas.
+	// It finds them in another way than Fetch does.
 	Counts(ctx context.Context, areas Areas, e *schema.Entity) ([]int64, error)
 	// Partition chooses the level at which to select the records scoped to scope.
 	// asked is the user's choice or nil, and is scope or an area above it.
@@ -75,12 +77,32 @@ type Records interface {
 	// Read fills into with a requested variable's values and states. rows lie within the request.
 	// v may be a copy of the schema's variable (see Variable.KeepingCodes).
 	Read(v *schema.Variable, rows Span, into *column.Vector) error
-	// Count reports a variable's frequencies over the whole request, from a count
-	// that is separate from Read. It may call add many times, and repeat values.
-	Count(ctx context.Context, v *schema.Variable, add func(values *column.Values, counts []int64)) error
+	// Count reports a variable's frequencies over the whole request, found in another way
+	// than Read's. It may call add many times, and repeat values.
+	Count(ctx context.Context, v *schema.Variable, add func(Tally)) error
+	// CountChildren reports how many requested rows of e each parent has, found in another way
+	// than Offsets'. An engine that has only one way returns errors.ErrUnsupported.
+	CountChildren(ctx context.Context, e *schema.Entity, add func(Families)) error
 	// Coding is what these records revealed about v that the schema does not have.
 	Coding(v *schema.Variable) schema.Coding
 	Close() error
+}
+
+// Tally is how many rows have each of some values.
+type Tally struct {
+	Values *column.Values
+	Counts []int64
+	// Places adds up the numbers of each value's rows, from 0 within the request. It is nil if the engine cannot tell.
+	Places []uint64
+}
+
+// Families is the number of children of consecutive parents.
+type Families struct {
+	// Scope is the full code of the parents' identity scope.
+	Scope string
+	// FirstSeq is the first parent's number in that scope, or 0 if the one parent is the scope itself.
+	FirstSeq int
+	Children []uint32
 }
 
 // Request asks for the rows of some tables within some areas.
@@ -112,6 +134,14 @@ func AllTables(s *schema.Schema) []Table {
 		tables[i] = Table{Entity: e, Variables: e.Variables}
 	}
 	return tables
+}
+
+// Variables lists the variables of some tables.
+func Variables(tables []Table) (variables []*schema.Variable) {
+	for _, t := range tables {
+		variables = append(variables, t.Variables...)
+	}
+	return variables
 }
 
 // Areas are rows of one area entity, or the root's single row.
@@ -158,4 +188,4 @@ type Runtime struct {
 const Native = "native"
 
 // Version is rxdb's own version.
-const Version = "0.1.0"
+const Version = "0.2.0"

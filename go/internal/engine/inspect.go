@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 
+	"rxdb/go/internal/notice"
 	"rxdb/go/internal/parallel"
 )
 
@@ -33,6 +34,8 @@ type Inspection struct {
 	Entities       any      `json:"entities"`
 	RecordEntities []string `json:"record_entities"`
 	Warnings       []string `json:"warnings"`
+	// BriefWarnings says the same in fewer lines, and leaves the codes' meaning to the variables.
+	BriefWarnings []string `json:"brief_warnings"`
 }
 
 // Inspect describes a database and hashes its files.
@@ -45,18 +48,19 @@ func Inspect(ctx context.Context, db Database) (*Inspection, error) {
 	s := db.Schema()
 	out := &Inspection{
 		Name: s.Name, Source: Source{files[0].Path, files}, Runtime: db.Runtime(), Host: ThisHost(),
-		Entities: s.EntitiesJSON(), RecordEntities: []string{}, Warnings: append([]string{}, db.Warnings()...),
+		Entities: s.EntitiesJSON(), RecordEntities: []string{},
 	}
 	for _, e := range s.Entities {
 		if e.IsRecord() {
 			out.RecordEntities = append(out.RecordEntities, e.Name)
 		}
-		if e.NotAreaBecause != "" {
-			out.Warnings = append(out.Warnings, e.Name+" is selectable but is treated as a record entity: "+e.NotAreaBecause)
-		}
-		for _, v := range e.Variables {
-			out.Warnings = append(out.Warnings, v.Warnings()...)
-		}
 	}
+	warnings := notice.NotAreas(s.Entities)
+	for _, warning := range db.Warnings() {
+		warnings.Add(warning)
+	}
+	out.BriefWarnings = append([]string{}, warnings.Brief...)
+	warnings.Extend(notice.Decisions(Variables(AllTables(s))))
+	out.Warnings = append([]string{}, warnings.All...)
 	return out, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"rxdb/go/internal/column"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/memory"
 	"rxdb/go/internal/result"
@@ -52,6 +53,8 @@ type Column struct {
 	Categories    []schema.Category `json:"categories"`
 	Missing       *float64          `json:"missing"`
 	NotApplicable *float64          `json:"not_applicable"`
+	// NoAnswers are codes among the values, which the file must declare missing.
+	NoAnswers []schema.Decision `json:"no_answers"`
 }
 
 // Layout refuses a table that would not fit in memory, since ReadStat writes whole tables. Otherwise it
@@ -82,9 +85,14 @@ func Layout(ctx context.Context, table *result.Table, request LayoutRequest) (*r
 			c.Values, c.States = written.Schema.FieldIndices(names[i])[0], stateColumn(written, names[i])
 		}
 		if v := table.Variable(i); v != nil {
-			c.Label, c.Missing, c.NotApplicable = cut(v.Label, f.labelBytes), v.Missing, v.NotApplicable
+			c.Label = cut(v.Label, f.labelBytes)
+			c.Missing = v.NullCode(column.Missing)
+			c.NotApplicable = v.NullCode(column.NotApplicable)
+			if table.Coded != nil && labelled {
+				c.NoAnswers = v.NoAnswers()
+			}
 			if labelled && written.Schema.Field(c.Values).Type.ID() != arrow.DICTIONARY {
-				for _, category := range v.Categories {
+				for _, category := range v.PaddedLabels() {
 					c.Categories = append(c.Categories, schema.Category{Code: category.Code, Label: cut(category.Label, f.valueLabelBytes)})
 				}
 			}
@@ -122,7 +130,7 @@ func checkMemory(ctx context.Context, table *result.Table, request LayoutRequest
 	}
 	limit := request.MemoryLimit
 	if limit == 0 {
-		limit = memory.Available()
+		limit = memory.Usable()
 	}
 	if need > limit && limit != 0 {
 		return fault.New(fault.Usage, "writing %d rows of %d columns as %s needs about %d MB of memory, and %d MB is available; "+

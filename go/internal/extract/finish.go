@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
+	"rxdb/go/internal/notice"
 	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/schema"
 	"rxdb/go/internal/table"
@@ -48,7 +48,8 @@ func (j *Job) Finish(ctx context.Context) (*Result, error) {
 	}
 	result := j.result
 	result.Output, result.Fingerprint, result.ValidationLevel, result.Parts = j.output.Dir, manifest.Fingerprint, j.level.String(), len(j.tasks)
-	result.Warnings, result.Rows = append(slices.Clone(manifest.Warnings), result.Warnings...), map[string]int64{}
+	result.Warnings = append([]string{}, result.Warnings...)
+	result.Rows = map[string]int64{}
 	for _, t := range manifest.Tables {
 		result.Rows[t.Name] = t.Rows
 	}
@@ -66,7 +67,7 @@ func (j *Job) collectTasks(ctx context.Context) error {
 		i := pending[n]
 		checkpoint := found[j.tasks[i].Name]
 		if reason := j.whyStale(ctx, i, checkpoint); checkpoint == nil || reason != "" {
-			return fault.New(fault.CheckpointMismatch, "no worker finished part %s in %s; run again with --resume. %s", j.tasks[i].Name, j.folder.Dir, reason)
+			return fault.New(fault.CheckpointMismatch, "no worker finished part %s in %s; run again with `resume=True`. %s", j.tasks[i].Name, j.folder.Dir, reason)
 		}
 		j.checkpoints[i] = checkpoint
 		return nil
@@ -77,7 +78,8 @@ func (j *Job) collectTasks(ctx context.Context) error {
 func (j *Job) draftManifest() *dataset.Manifest {
 	m := &dataset.Manifest{
 		Format: dataset.Format, FormatVersion: dataset.FormatVersion, Request: j.request.Request, Runtime: j.db.Runtime(),
-		Skipped: append([]engine.Problem{}, j.plan.Skipped...), LeftOut: append([]string{}, j.plan.LeftOut...), Warnings: append([]string{}, j.plan.Warnings...),
+		Skipped: append([]engine.Problem{}, j.plan.Skipped...), LeftOut: append([]string{}, j.plan.LeftOut...),
+		WholeAreas: j.plan.Whole, Warnings: append([]string{}, j.plan.Warnings.All...),
 	}
 	for _, t := range j.plan.Tables {
 		m.Tables = append(m.Tables, dataset.DescribeTable(table.NewLayout(t.Entity, t.Variables)))
@@ -99,11 +101,18 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 		m.Parts[i] = checkpoint.Entry(dataset.Hash(dataset.Encode(checkpoint)))
 	}
 	book := codebook(j.db.Schema(), j.plan.Tables)
+	outOfRange := map[*schema.Variable]int64{}
 	for i := range m.Tables {
 		e := book.Named(m.Tables[i].Name)
-		m.Warnings = append(m.Warnings, j.sumUp(e)...)
+		j.sumUp(e, outOfRange)
 		m.Tables[i].Rows = *e.Rows
 	}
+	variables := engine.Variables(engine.AllTables(book))
+	warnings := notice.Decisions(variables)
+	warnings.Extend(j.plan.Warnings)
+	warnings.Extend(warnOfRanges(variables, outOfRange))
+	m.Warnings = append([]string{}, warnings.All...)
+	j.result.Warnings = append(j.result.Warnings, warnings.Brief...)
 	files, err := j.source()
 	if err != nil {
 		return nil, success, err
@@ -119,30 +128,34 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 	return m, success, err
 }
 
-// sumUp gives a codebook's entity what its parts found, and returns any warnings.
-func (j *Job) sumUp(e *schema.Entity) (warnings []string) {
+// sumUp gives a codebook's entity what its parts found, and counts its variables' values that are out of range.
+func (j *Job) sumUp(e *schema.Entity, outOfRange map[*schema.Variable]int64) {
 	e.Rows = new(int64)
-	outOfRange := make([]int64, len(e.Variables))
 	for _, checkpoint := range j.checkpoints {
 		for _, file := range checkpoint.Files {
 			if file.Entity != e.Name {
 				continue
 			}
 			*e.Rows += file.Rows
-			for i, v := range e.Variables {
+			for _, v := range e.Variables {
 				found := file.Variables[v.Name]
-				if outOfRange[i] += found.OutOfRange; len(found.Coding.Categories)+len(found.Coding.Masks) > 0 {
-					v.Merge(found.Coding)
-				}
+				outOfRange[v] += found.OutOfRange
+				v.Learn(found.Coding)
 			}
 		}
 	}
-	for i, v := range e.Variables {
-		if outOfRange[i] > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s has %d values outside its declared range; they are kept as they are", v.FullName(), outOfRange[i]))
+}
+
+func warnOfRanges(variables []*schema.Variable, outOfRange map[*schema.Variable]int64) (l notice.List) {
+	var warnings, names []string
+	for _, v := range variables {
+		if outOfRange[v] > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s has %d values outside its declared range; they are kept as they are", v.FullName(), outOfRange[v]))
+			names = append(names, v.FullName())
 		}
 	}
-	return warnings
+	l.Group(warnings, "values outside the declared range are kept as they are, in "+notice.Some(names)+". The manifest counts them")
+	return l
 }
 
 // codebook copies the part of a schema that tables hold, without row counts.

@@ -46,7 +46,8 @@ type Result struct {
 	Parts           int              `json:"parts"`
 	Reused          int              `json:"reused"`
 	Recomputed      []Recomputed     `json:"recomputed"`
-	Warnings        []string         `json:"warnings"`
+	// Warnings are brief. The manifest has each in full.
+	Warnings []string `json:"warnings"`
 }
 
 // Job is a run that holds its output folder, from Begin until Close.
@@ -100,6 +101,7 @@ func Begin(ctx context.Context, db engine.Database, request Request, progress fu
 
 func begin(ctx context.Context, db engine.Database, request Request, progress func(Progress)) (_ *Job, err error) {
 	j := &Job{request: request, progress: progress, result: Result{Recomputed: []Recomputed{}}}
+	j.request.Request = request.WithReading(db.Schema().Reading)
 	level, err := validate.ParseLevel(request.ValidationLevel)
 	if err != nil {
 		return nil, err

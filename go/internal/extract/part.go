@@ -4,14 +4,11 @@ import (
 	"context"
 	"runtime"
 
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/schema"
 	"rxdb/go/internal/table"
 	"rxdb/go/internal/validate"
 )
@@ -70,7 +67,7 @@ func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sou
 		if checkpoint.Files[i], err = w.writeFile(ctx, records, part, t); err != nil {
 			return nil, err
 		}
-		if err := w.countVariables(ctx, records, t, &checkpoint.Files[i]); err != nil {
+		if err := w.recount(ctx, records, t, &checkpoint.Files[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -126,40 +123,14 @@ func countPartitions(records engine.Records, part *plan.Part) (dataset.Partition
 	return counted, nil
 }
 
-// countVariables stores the source's own frequencies, so that validation needs no source.
-func (w *writer) countVariables(ctx context.Context, records engine.Records, t engine.Table, file *dataset.FileRecord) error {
-	counted := make([]dataset.VariableRecord, len(t.Variables))
+// recount asks the source about a table in its second way. A part without areas has no records to ask.
+func (w *writer) recount(ctx context.Context, records engine.Records, t engine.Table, file *dataset.FileRecord) error {
+	if records != nil {
+		return validate.Recount(ctx, records, t, file, w.readers)
+	}
 	file.Variables = map[string]dataset.VariableRecord{}
-	err := parallel.Each(ctx, w.encoders.Size(), len(t.Variables), func(ctx context.Context, i int) error {
-		if records == nil {
-			return nil
-		}
-		return w.encoders.Do(ctx, func(*groupEncoder) error {
-			v := t.Variables[i]
-			var counter digest.Counter
-			err := records.Count(ctx, v, func(values *column.Values, counts []int64) {
-				counter.Add(values, counts)
-				counted[i].OutOfRange += outOfRange(v, values, counts)
-			})
-			counted[i].Frequencies, counted[i].Coding = counter.Frequencies(), records.Coding(v)
-			return err
-		})
-	})
-	for i, v := range t.Variables {
-		file.Variables[v.Name] = counted[i]
+	for _, v := range t.Variables {
+		file.Variables[v.Name] = dataset.VariableRecord{}
 	}
-	return err
-}
-
-// outOfRange passes over reals, whose ranges are declared in stored or scaled units at whim.
-func outOfRange(v *schema.Variable, values *column.Values, counts []int64) (rows int64) {
-	if v.KeptCodes || len(v.Ranges) == 0 {
-		return 0
-	}
-	for i, value := range values.Ints {
-		if !v.InRange(float64(value)) && values.State(i) == column.Valid {
-			rows += counts[i]
-		}
-	}
-	return rows
+	return nil
 }

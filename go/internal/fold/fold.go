@@ -2,6 +2,7 @@
 package fold
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -26,6 +27,21 @@ type Query []string
 
 // NewQuery splits a search at its spaces.
 func NewQuery(words string) Query { return strings.Fields(Text(words)) }
+
+// Singular cuts the endings of plurals off the words, so that each matches both numbers.
+func (q Query) Singular() Query {
+	const shortestStem = 3
+	stems := slices.Clone(q)
+	for i, word := range q {
+		for _, ending := range []string{"oes", "es", "s"} {
+			if stem, plural := strings.CutSuffix(word, ending); plural && len(stem) >= shortestStem {
+				stems[i] = stem
+				break
+			}
+		}
+	}
+	return stems
+}
 
 // Matches reports whether folded text holds every word.
 func (q Query) Matches(folded string) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/notice"
 )
 
 // Description shows a plan without running it.
@@ -36,9 +37,10 @@ func Describe(ctx context.Context, db engine.Database, r Request) (*Description,
 	if err != nil {
 		return nil, err
 	}
+	p.Warnings.Extend(notice.Decisions(engine.Variables(p.Tables)))
 	d := &Description{
 		Rows: map[string]int64{}, Skipped: append([]engine.Problem{}, p.Skipped...),
-		LeftOut: append([]string{}, p.LeftOut...), Warnings: append([]string{}, p.Warnings...),
+		LeftOut: append([]string{}, p.LeftOut...), Warnings: append([]string{}, p.Warnings.Brief...),
 	}
 	for _, part := range p.Parts {
 		out := PartDescription{Name: part.Name(), Level: part.Areas.Level.Name, Partitions: len(part.Partitions), Rows: map[string]int64{}, EstimatedBytes: part.EstimatedBytes()}

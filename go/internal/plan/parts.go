@@ -44,7 +44,9 @@ func (p *Part) Rows(i int) (rows int64) {
 type group struct {
 	areas  engine.Areas
 	ranged bool
-	tables []engine.Table
+	// fromTree says that the counts are not for checking, so the quick way to them will do.
+	fromTree bool
+	tables   []engine.Table
 }
 
 func groupTables(ctx context.Context, db engine.Database, tables []engine.Table, selection Selection, partition *schema.Entity) ([]*group, error) {
@@ -74,14 +76,14 @@ func groupTables(ctx context.Context, db engine.Database, tables []engine.Table,
 }
 
 // countRows returns the rows of e, which is at or below the areas' level, in each area.
-func countRows(ctx context.Context, db engine.Database, areas engine.Areas, e *schema.Entity) ([]int64, error) {
+func (g *group) countRows(ctx context.Context, db engine.Database, e *schema.Entity) ([]int64, error) {
 	switch {
-	case len(areas.Spans) == 0:
+	case len(g.areas.Spans) == 0:
 		return nil, nil
-	case e.IsRecord():
-		return db.Counts(ctx, areas, e)
+	case g.fromTree:
+		return engine.RowsPerArea(db, g.areas, e)
 	}
-	return engine.RowsPerArea(db, areas, e)
+	return db.Counts(ctx, g.areas, e)
 }
 
 // split packs the group's areas into parts of even size. There is always at least one.
@@ -95,7 +97,7 @@ func (g *group) split(ctx context.Context, db engine.Database, partRows int64) (
 	for i, t := range g.tables {
 		if !g.areas.Level.Contains(t.Entity) {
 			counts[i] = make([]int64, len(sizes)) // an ancestor that is only read from
-		} else if counts[i], err = countRows(ctx, db, g.areas, t.Entity); err != nil {
+		} else if counts[i], err = g.countRows(ctx, db, t.Entity); err != nil {
 			return nil, err
 		}
 		for area, n := range counts[i] {
@@ -161,7 +163,7 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 	if err != nil {
 		return nil, 0, err
 	}
-	g := &group{ranged: level == nil, tables: tables}
+	g := &group{ranged: level == nil, fromTree: level == nil, tables: tables}
 	if g.ranged {
 		level = db.Schema().Root() // nothing is held in memory, so one fetch can be of any size
 	}
@@ -175,7 +177,7 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 	if len(problems) > 0 {
 		remedy := "Only a read or tabulation that names other columns can do without these."
 		if slices.ContainsFunc(problems, func(p engine.Problem) bool { return p.Variable == "" }) {
-			remedy = "Check that the whole database, with its data files, is beside the dictionary."
+			remedy = "Check that the database is whole, and that all its files are of one release."
 		}
 		return nil, 0, Unreadable(problems, remedy)
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
+	"rxdb/go/internal/notice"
 	"rxdb/go/internal/schema"
 )
 
@@ -17,9 +17,12 @@ type Plan struct {
 	Tables []engine.Table
 	Parts  []*Part
 	// Skipped could not be read, and LeftOut are entities off the selection's branches.
-	Skipped  []engine.Problem
-	LeftOut  []string
-	Warnings []string
+	Skipped []engine.Problem
+	LeftOut []string
+	// Whole lists the areas of which a selection leaves nothing out.
+	Whole []Area
+	// Warnings leave out the codes' meaning, which some engines reveal only with the data.
+	Warnings notice.List
 }
 
 // New plans a request.
@@ -41,14 +44,10 @@ func New(ctx context.Context, db engine.Database, r Request) (*Plan, error) {
 	if p.Tables, p.LeftOut, err = resolveTables(s, r, selection); err != nil {
 		return nil, err
 	}
-	if p.Skipped, err = db.Unavailable(ctx, p.Tables); err != nil {
+	if err := p.dropUnavailable(ctx, db, r.SkipUnavailable); err != nil {
 		return nil, err
 	}
-	if len(p.Skipped) > 0 && !r.SkipUnavailable {
-		return nil, Unreadable(p.Skipped, fmt.Sprintf(
-			"To go on without these, add --skip-unavailable (skip_unavailable=True in Python):\n  rxdb extract \"%s\" --output OUTPUT --skip-unavailable", db.Files(nil)[0].Path))
-	}
-	p.Tables = slices.DeleteFunc(without(p.Tables, p.Skipped), func(t engine.Table) bool { return t.Entity.IsRoot() && len(t.Variables) == 0 })
+	p.Tables = slices.DeleteFunc(p.Tables, func(t engine.Table) bool { return t.Entity.IsRoot() && len(t.Variables) == 0 })
 	if len(p.Tables) == 0 && len(p.Skipped) > 0 {
 		return nil, Unreadable(p.Skipped, "Nothing is left to extract.")
 	} else if len(p.Tables) == 0 {
@@ -65,25 +64,29 @@ func New(ctx context.Context, db engine.Database, r Request) (*Plan, error) {
 		}
 		p.Parts = append(p.Parts, parts...)
 	}
-	p.warn()
+	if p.Whole, err = selection.wholeAreas(db, s, p.Tables); err != nil {
+		return nil, err
+	}
+	p.warn(db.Warnings())
 	return p, nil
 }
 
-func (p *Plan) warn() {
-	for _, problem := range p.Skipped {
-		p.Warnings = append(p.Warnings, "skipped "+problem.String())
+// dropUnavailable takes what cannot be read out of the tables, or refuses the request.
+func (p *Plan) dropUnavailable(ctx context.Context, db engine.Database, skip bool) (err error) {
+	if p.Skipped, err = db.Unavailable(ctx, p.Tables); err != nil {
+		return err
 	}
-	if len(p.LeftOut) > 0 {
-		p.Warnings = append(p.Warnings, "left out, as they are not within the selected areas: "+strings.Join(p.LeftOut, ", "))
+	if !skip && len(p.Skipped) > 0 {
+		return Unreadable(p.Skipped, "To go on without these, run `extract` with `skip_unavailable=True`.")
 	}
-	for _, t := range p.Tables {
-		for _, v := range t.Variables {
-			p.Warnings = append(p.Warnings, v.Warnings()...)
-		}
-		if weight := t.Entity.Own(t.Entity.WeightVariable); weight != nil {
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%s is weighted by %s: its rows count the sample, not the population", t.Entity.Name, weight.Name))
-		}
+	if !skip {
+		return nil // a bad value stops the run when it is met, which spares the sound ones a pass
 	}
+	p.Tables = without(p.Tables, p.Skipped)
+	undecodable, err := db.Undecodable(ctx, p.Tables)
+	p.Tables = without(p.Tables, undecodable)
+	p.Skipped = append(p.Skipped, undecodable...)
+	return err
 }
 
 // Name identifies the part within its dataset.

@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"rxdb/go/internal/engine"
@@ -20,6 +21,17 @@ type Request struct {
 	BatchWidth      int      `json:"batch_width"`
 	// PartRows is about how many rows a part's largest table has; 0 chooses.
 	PartRows int `json:"part_rows"`
+	// AsDeclared and Missing are for the record. They take effect when the database is opened.
+	AsDeclared bool                `json:"as_declared,omitempty"`
+	Missing    map[string][]string `json:"missing,omitempty"`
+}
+
+// WithReading is the request as a manifest records it: with what was said of the codes at open.
+func (r Request) WithReading(reading schema.Reading) Request {
+	r.AsDeclared = reading.AsDeclared
+	r.KeepCodes = slices.Concat(r.KeepCodes, reading.KeepCodes)
+	r.Missing = reading.Missing
+	return r
 }
 
 // resolveTables finds the tables of a request, parents first, and the entities that its selection leaves out.
@@ -88,10 +100,21 @@ func resolveVariables(s *schema.Schema, names []string, among []*schema.Entity) 
 }
 
 // Unreadable is the error for a request that needs things which cannot be read.
+// In a long list, an entity that cannot be read stands for its variables.
 func Unreadable(problems []engine.Problem, remedy string) error {
-	lines := make([]string, len(problems))
-	for i, problem := range problems {
-		lines[i] = problem.String()
+	const longList = 20
+	var lines []string
+	lostEntities := map[string]bool{}
+	for _, problem := range problems {
+		if problem.Variable == "" {
+			lostEntities[problem.Entity] = true
+		} else if lostEntities[problem.Entity] && len(problems) > longList {
+			continue
+		}
+		lines = append(lines, problem.String())
+	}
+	if len(lines) < len(problems) {
+		lines = append(lines, fmt.Sprintf("and %d variables of those entities", len(problems)-len(lines)))
 	}
 	return fault.List(problems[0].Kind, "some of the database cannot be read", lines, remedy)
 }

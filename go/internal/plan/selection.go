@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
@@ -20,70 +17,6 @@ type Area struct {
 
 // Selection is a union of areas, grouped by level. An empty one is the whole database.
 type Selection []engine.Areas
-
-// Finder returns the row of the area with a full code, or -1, and a code to show as an example.
-type Finder func(level *schema.Entity, code string) (row int, example string, err error)
-
-// InTree finds areas in a database.
-func InTree(tree engine.Tree) Finder {
-	return func(level *schema.Entity, code string) (int, string, error) {
-		row, err := engine.Find(tree, level, code)
-		if row >= 0 || err != nil || tree.Rows(level) == 0 {
-			return row, "", err
-		}
-		example, err := codeAt(tree, level, 0)
-		return row, example, err
-	}
-}
-
-func codeAt(tree engine.Tree, level *schema.Entity, row int) (string, error) {
-	codes, err := engine.Codes(tree, level, engine.Span{Lo: row, Hi: row + 1})
-	if err != nil {
-		return "", err
-	}
-	return codes.Format(0), nil
-}
-
-// AreaLevel finds an entity that must be an area.
-func AreaLevel(s *schema.Schema, name string) (*schema.Entity, error) {
-	e, err := s.Entity(name)
-	if err != nil || e.Area {
-		return e, err
-	}
-	areas := schema.Names(slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !e.Area }))
-	return nil, fault.New(fault.Usage, "%s is not an area (%s); the areas here are: %s",
-		e.Name, cmp.Or(e.NotAreaBecause, "it is not selectable"), cmp.Or(strings.Join(areas, ", "), "none"))
-}
-
-// Select looks areas up. An unknown code is an error.
-func Select(s *schema.Schema, areas []Area, find Finder) (Selection, error) {
-	spans := map[*schema.Entity][]engine.Span{}
-	for _, area := range areas {
-		level, err := AreaLevel(s, area.Entity)
-		if err != nil {
-			return nil, err
-		}
-		row, example, err := find(level, area.Code)
-		if err != nil {
-			return nil, err
-		}
-		if row < 0 {
-			hint := ""
-			if example != "" {
-				hint = fmt.Sprintf("; give the full code with its leading zeros, such as %q", example)
-			}
-			return nil, fault.New(fault.Usage, "there is no %s with the code %q%s", level.Name, area.Code, hint)
-		}
-		spans[level] = append(spans[level], engine.Span{Lo: row, Hi: row + 1})
-	}
-	var selection Selection
-	for _, level := range s.Entities {
-		if spans[level] != nil {
-			selection = append(selection, engine.Areas{Level: level, Spans: engine.Union(spans[level])})
-		}
-	}
-	return selection, nil
-}
 
 func related(a, b *schema.Entity) bool { return a.Contains(b) || b.Contains(a) }
 

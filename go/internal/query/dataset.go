@@ -63,11 +63,6 @@ func Dataset(ctx context.Context, d *dataset.Dataset, request Request) (*result.
 	return &result.Table{Schema: q.columns, Rows: result.UnknownRows, Batches: q.batches, OnClose: q.db.Close}, nil
 }
 
-// tableView is what a query sees under an entity's name.
-func tableView(d *dataset.Dataset, t *dataset.Table) view {
-	return view{selectList: "*", paths: d.Files(t.Entity.Name)}
-}
-
 // namedTables guesses which tables a query reads. A wrong guess costs only time, as DuckDB is denied the others.
 func namedTables(d *dataset.Dataset, sql string) (tables []*dataset.Table) {
 	for _, t := range d.Tables {
@@ -87,7 +82,7 @@ func (q *datasetQuery) prepare(ctx context.Context, tables []*dataset.Table) (er
 	}
 	views := map[string]view{}
 	for _, t := range q.dataset.Tables {
-		views[t.Entity.Name] = tableView(q.dataset, t)
+		views[t.Entity.Name] = view{selectList: selectList(t.Layout), paths: q.dataset.Files(t.Entity.Name)}
 	}
 	wanted := cmp.Or(q.MemoryLimit, memoryFor(q.threadMemory))
 	q.db, err = openViews(ctx, views, limitsFor(wanted, q.threadMemory))

@@ -3,7 +3,7 @@ package query
 import (
 	"errors"
 	"math"
-	"path/filepath"
+	"os"
 	"regexp"
 	"strings"
 
@@ -55,12 +55,12 @@ var outOfMemory = regexp.MustCompile(`^(Out of Memory Error|(Invalid )?Error: (s
 func (db *DB) explain(message string) error {
 	cause, _, _ := strings.Cut(message, "\n") // the rest advises settings that users cannot reach
 	short := outOfMemory.MatchString(cause)
-	spillFailed := strings.HasPrefix(cause, "IO Error") && strings.Contains(cause, db.spill)
+	spillFailed := strings.HasPrefix(cause, "IO Error") && strings.Contains(cause, db.spill.Dir)
 	spillFull := short && strings.Contains(cause, "failed to offload")
 	switch {
 	case spillFailed || spillFull:
 		const format = "%w in %s; make room there, or set TMPDIR to a folder that has some. DuckDB says: %s"
-		return fault.New(fault.Output, format, ErrDisk, filepath.Dir(db.spill), cause)
+		return fault.New(fault.Output, format, ErrDisk, os.TempDir(), cause)
 	case short:
 		const format = "%w, under a limit of %d MB, at most a third of what this process may use. DuckDB says: %s"
 		return fault.New(fault.Output, format, ErrMemory, db.limits.memory>>20, cause)

@@ -22,7 +22,7 @@ func TestAFailedSpillIsBlamedOnTheDisk(t *testing.T) {
 	spoilers := map[string]func(db *DB, s *session) error{
 		"full": func(_ *DB, s *session) error { return s.execute("SET max_temp_directory_size = '1MB'") },
 		"unwritable": func(db *DB, _ *session) error {
-			return errors.Join(os.Remove(db.spill), os.WriteFile(db.spill, nil, 0o666))
+			return errors.Join(os.Remove(db.spill.Dir), os.WriteFile(db.spill.Dir, nil, 0o666))
 		},
 	}
 	for name, spoil := range spoilers {

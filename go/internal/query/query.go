@@ -8,20 +8,20 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"rxdb/go/internal/durable"
 	"rxdb/go/internal/fault"
 )
 
 // DB is an in-memory DuckDB with a view for each table. It may be queried from several goroutines.
 type DB struct {
 	database duckdb.Database
-	spill    string
+	spill    *durable.Scratch
 	limits   limits
 }
 
@@ -43,9 +43,9 @@ func Open(ctx context.Context, views map[string][]string, memoryLimit int64) (*D
 }
 
 func openViews(ctx context.Context, views map[string]view, share limits) (*DB, error) {
-	spill, err := os.MkdirTemp("", "rxdb-sql-")
+	spill, err := durable.NewScratch("sql")
 	if err != nil {
-		return nil, fault.New(fault.Output, "cannot make a temporary folder for DuckDB: %w", err)
+		return nil, err
 	}
 	db := &DB{spill: spill, limits: share}
 	if err = db.start(); err == nil {
@@ -65,7 +65,7 @@ func (db *DB) start() error {
 		"allow_community_extensions":   "false",
 		"allow_persistent_secrets":     "false",
 		"enable_external_file_cache":   "false", // it could outlive a file's replacement
-		"temp_directory":               db.spill,
+		"temp_directory":               db.spill.Dir,
 		"memory_limit":                 fmt.Sprintf("%dB", db.limits.memory),
 		"threads":                      fmt.Sprint(db.limits.threads),
 	}
@@ -107,7 +107,7 @@ func (db *DB) createViews(ctx context.Context, views map[string]view) error {
 // Close frees the database. Every reader must have been released.
 func (db *DB) Close() {
 	duckdb.Close(&db.database)
-	os.RemoveAll(db.spill)
+	db.spill.Remove()
 }
 
 // Version is the version of DuckDB in use.

@@ -1,10 +1,9 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/schema"
@@ -17,39 +16,20 @@ type Categories struct {
 }
 
 // NewCategories lists the labelled codes and those that occur, so that an unlabelled code stays visible.
-// A special code is listed only if it occurs as a value.
+// A code that is read as null is listed only if it occurs as a value.
 func NewCategories(v *schema.Variable, occurring *column.Values) *Categories {
-	labels := map[string]string{}
-	var codes []string
-	for _, category := range v.Categories {
-		labels[category.Code] = category.Label
-		if number, _ := strconv.ParseFloat(category.Code, 64); v.Kind == schema.String || v.StateOf(number) == column.Valid {
-			codes = append(codes, category.Code)
-		}
-	}
-	for i := range occurring.Len() {
-		if occurring.State(i) == column.Valid {
-			codes = append(codes, occurring.Format(i))
-		}
-	}
-	if v.Kind == schema.String {
-		slices.Sort(codes)
-	} else {
-		slices.SortFunc(codes, schema.CompareCodes)
-	}
-	codes = slices.Compact(codes)
+	codes := categoryCodes(v, occurring)
+	labeller := v.Labeller()
 	uses := map[string]int{}
 	for _, code := range codes {
-		if labels[code] == "" {
-			labels[code] = code
-		}
-		uses[labels[code]]++
+		uses[cmp.Or(labeller.Label(code), code)]++
 	}
 	c := &Categories{Names: &column.Values{Type: column.Text}, codes: map[string]int32{}}
 	for i, code := range codes {
-		name := labels[code]
+		name := cmp.Or(labeller.Label(code), code)
 		if name != code && uses[name] > 1 {
-			for ; uses[name] > 0; name = fmt.Sprintf("%s (%s)", name, code) {
+			for uses[name] > 0 {
+				name = fmt.Sprintf("%s (%s)", name, code)
 			}
 			uses[name]++
 		}
@@ -59,6 +39,36 @@ func NewCategories(v *schema.Variable, occurring *column.Values) *Categories {
 	return c
 }
 
+func categoryCodes(v *schema.Variable, occurring *column.Values) (codes []string) {
+	declared := map[string]bool{}
+	for _, category := range v.ValueLabels() {
+		declared[category.Code] = true
+	}
+	// A text such as 05, with no label of its own, stands in for the labelled 5.
+	stoodFor := map[string]bool{}
+	for i := range occurring.Len() {
+		if occurring.State(i) != column.Valid {
+			continue
+		}
+		code := occurring.Format(i)
+		codes = append(codes, code)
+		if !declared[code] {
+			stoodFor[schema.Unpadded(code)] = true
+		}
+	}
+	for code := range declared {
+		if !v.ReadsAsNull(code) && !stoodFor[schema.Unpadded(code)] {
+			codes = append(codes, code)
+		}
+	}
+	if v.Kind == schema.String {
+		slices.Sort(codes)
+	} else {
+		slices.SortFunc(codes, schema.CompareCodes)
+	}
+	return slices.Compact(codes)
+}
+
 // Numbers gives each entry its category. Entries that are null, or that no row has, get the first.
 func (c *Categories) Numbers(values *column.Values) []int32 {
 	numbers := make([]int32, values.Len())
@@ -66,34 +76,4 @@ func (c *Categories) Numbers(values *column.Values) []int32 {
 		numbers[i] = c.codes[values.Format(i)]
 	}
 	return numbers
-}
-
-// Restore gives nulls their stored codes back: all that the codebook has, or
-// else only those whose code is in range and labelled.
-func Restore(v *schema.Variable, values *column.Values, all bool) *column.Values {
-	var codes [3]*float64
-	for _, state := range []column.State{column.Missing, column.NotApplicable} {
-		code := v.SpecialCode(state)
-		fits := code != nil && (v.Type == column.Float64 || *code == math.Trunc(*code) && (v.Type == column.Int64 || math.Abs(*code) <= math.MaxInt32))
-		if fits && !all {
-			_, fits = v.SuspectCategory(state)
-		}
-		if fits && !v.KeptCodes {
-			codes[state] = code
-		}
-	}
-	if codes == [3]*float64{} {
-		return values
-	}
-	restored := &column.Values{Type: values.Type, Ints: slices.Clone(values.Ints), Reals: slices.Clone(values.Reals), States: slices.Clone(values.States)}
-	for i, state := range values.States {
-		if code := codes[state]; code != nil {
-			if restored.States[i] = column.Valid; v.Type == column.Float64 {
-				restored.Reals[i] = *code
-			} else {
-				restored.Ints[i] = int64(*code)
-			}
-		}
-	}
-	return restored
 }

@@ -3,7 +3,6 @@ package read
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -30,6 +29,8 @@ type Request struct {
 	Codes bool `json:"codes"`
 	// Limit is the most rows to give; 0 is all.
 	Limit int64 `json:"limit"`
+	// noAnswerCodes leaves the variables' NoAnswers as values, for formats that declare them missing.
+	noAnswerCodes bool
 }
 
 // New checks a request and returns its table. Records are read when the table is.
@@ -42,12 +43,11 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if r.columns, err = resolveColumns(source, e, request); err != nil {
 		return nil, err
 	}
-	if r.scan, err = source.Scan(ctx, scan.Request{Entity: e, Selection: request.Selection, Columns: r.columns, Limit: request.Limit}); err != nil {
+	rows := scan.Request{Entity: e, Selection: request.Selection, Columns: r.columns, Labels: request.Labels, Limit: request.Limit}
+	if r.scan, err = source.Scan(ctx, rows); err != nil {
 		return nil, err
 	}
-	if err := r.describe(ctx); err != nil {
-		return nil, err
-	}
+	r.describe()
 	t := &result.Table{Schema: r.schema, Rows: r.scan.Rows, Variables: r.variables, Batches: r.batches}
 	t.First = func(ctx context.Context, n int64) (*result.Table, error) {
 		first := request
@@ -57,6 +57,7 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	t.Coded = func(ctx context.Context) (*result.Table, error) {
 		coded := request
 		coded.Labels, coded.Codes, coded.States = false, false, true
+		coded.noAnswerCodes = true
 		return New(ctx, source, coded)
 	}
 	return t, nil
@@ -64,7 +65,7 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 
 func resolveColumns(source scan.Source, e *schema.Entity, request Request) (columns []table.Column, err error) {
 	if request.Columns == nil {
-		return slices.DeleteFunc(slices.Clone(source.Layout(e).Columns), func(c table.Column) bool { return c.Role == table.State && !request.States }), nil
+		return defaultColumns(source, e, request.States), nil
 	}
 	if len(request.Columns) == 0 {
 		return nil, fault.New(fault.Usage, "columns is empty; name at least one, or leave it out to read them all")
@@ -81,7 +82,7 @@ func resolveColumns(source scan.Source, e *schema.Entity, request Request) (colu
 		columns, taken[strings.ToLower(c.Name)] = append(columns, c), true
 	}
 	for _, c := range columns {
-		if name := c.Name + table.StateSuffix; request.States && c.Nullable() && !taken[strings.ToLower(name)] {
+		if name := c.Name + table.StateSuffix; request.States && c.ReadsNulls() && !taken[strings.ToLower(name)] {
 			c.Name, c.Role = name, table.State
 			columns = append(columns, c)
 		}
@@ -89,27 +90,49 @@ func resolveColumns(source scan.Source, e *schema.Entity, request Request) (colu
 	return columns, nil
 }
 
-// describe settles the columns' types.
-func (r *reader) describe(ctx context.Context) (err error) {
-	var learned map[*schema.Variable]*schema.Variable
-	if r.Labels && r.scan.Learn != nil {
-		r.occurring = occurrences{}
-		if learned, err = r.scan.Learn(ctx, r.occurring.add); err != nil {
-			return err
+// defaultColumns is an entity's own, and the weight that it inherits, without which its rows would count the sample.
+func defaultColumns(source scan.Source, e *schema.Entity, withStates bool) []table.Column {
+	var values, states []table.Column
+	for _, c := range source.Layout(e).AsRead() {
+		if c.Role == table.State {
+			states = append(states, c)
+		} else {
+			values = append(values, c)
 		}
 	}
-	fields := make([]arrow.Field, len(r.columns))
-	r.variables, r.categorical = make([]*schema.Variable, len(r.columns)), make([]bool, len(r.columns))
-	for i, c := range r.columns {
-		if described := learned[c.Variable]; described != nil {
-			c.Variable = described
+	if weight := e.Weight(); weight != nil && weight.Entity != e {
+		c := table.Column{Name: weight.Name, Role: table.Variable, Entity: weight.Entity, Variable: weight}
+		if found, err := scan.Column(source, e, c.Name); err != nil || found.Variable != weight {
+			c.Name = weight.FullName()
 		}
-		if fields[i] = c.Field(); c.Role == table.Variable {
-			if r.variables[i], r.categorical[i] = c.Variable, r.Labels && c.Variable.Categorical(); r.categorical[i] {
-				fields[i].Type = arrowio.CategoryType
-			}
+		values = append(values, c)
+		if c.ReadsNulls() {
+			c.Name += table.StateSuffix
+			c.Role = table.State
+			states = append(states, c)
+		}
+	}
+	if !withStates {
+		return values
+	}
+	return append(values, states...)
+}
+
+// describe settles the columns' types.
+func (r *reader) describe() {
+	fields := make([]arrow.Field, len(r.columns))
+	r.variables = make([]*schema.Variable, len(r.columns))
+	r.categorical = make([]bool, len(r.columns))
+	for i, c := range r.columns {
+		if c.Role == table.Variable {
+			c.Variable = r.scan.Variable(c.Variable)
+			r.variables[i] = c.Variable
+			r.categorical[i] = r.Labels && c.Variable.Categorical()
+		}
+		fields[i] = c.ReadField()
+		if r.categorical[i] {
+			fields[i].Type = arrowio.CategoryType
 		}
 	}
 	r.schema = arrow.NewSchema(fields, nil)
-	return nil
 }

@@ -28,20 +28,7 @@ type reader struct {
 	categorical []bool
 
 	mu         sync.Mutex
-	occurring  occurrences
 	categories []*Categories // by column, once the first stream has begun
-}
-
-// occurrences has the distinct values of variables.
-type occurrences map[*schema.Variable]*column.Dictionary
-
-func (o occurrences) add(v *schema.Variable, values *column.Values) {
-	if o[v] == nil {
-		o[v] = &column.Dictionary{}
-	}
-	for i := range values.Len() {
-		o[v].Add(values, i)
-	}
 }
 
 type scratch struct {
@@ -53,19 +40,24 @@ type scratch struct {
 // column reads column i as it will be shown, apart from labels.
 func (r *reader) column(s *scratch, batch scan.Batch, i int) (*column.Vector, error) {
 	c := r.columns[i]
-	restore := c.Role == table.Variable && (r.Codes || r.categorical[i])
-	states := restore || c.Role == table.State
+	withCodes := r.Codes && c.Role == table.Variable
+	form := scan.Nulls
+	if withCodes || r.noAnswerCodes {
+		form = scan.NoAnswerCodes
+	} else if c.Role == table.State {
+		form = scan.States
+	}
 	if c.Role == table.State {
 		c.Role = table.Variable
 	}
-	if err := batch.Column(c, states, &s.vector); err != nil {
+	if err := batch.Column(c, form, &s.vector); err != nil {
 		return nil, err
 	}
 	if r.categorical[i] {
 		s.dictionary.Intern(&s.vector, math.MaxInt)
 	}
-	if restore {
-		s.vector.Values = Restore(r.variables[i], s.vector.Values, r.Codes)
+	if withCodes {
+		s.vector.Values = schema.Recode(s.vector.Values, r.variables[i].Restoring())
 	}
 	return &s.vector, nil
 }
@@ -77,26 +69,41 @@ func (r *reader) findCategories(ctx context.Context) error {
 	if r.categories != nil || !slices.Contains(r.categorical, true) {
 		return nil
 	}
-	found := r.occurring
-	if found == nil {
-		found = occurrences{}
-		err := scan.Map(ctx, r.scan, r.valuesIn, func(values []column.Values) error {
-			for i, c := range r.columns {
-				found.add(c.Variable, &values[i])
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	occurring, err := r.occurring(ctx)
+	if err != nil {
+		return err
 	}
 	r.categories = make([]*Categories, len(r.columns))
-	for i, c := range r.columns {
-		if found.add(c.Variable, &column.Values{}); r.categorical[i] {
-			r.categories[i] = NewCategories(r.variables[i], &found[c.Variable].Values)
+	for i, v := range r.variables {
+		if r.categorical[i] {
+			r.categories[i] = NewCategories(v, occurring[i])
 		}
 	}
 	return nil
+}
+
+// occurring returns the distinct values of each categorical column.
+func (r *reader) occurring(ctx context.Context) ([]*column.Values, error) {
+	values := make([]*column.Values, len(r.columns))
+	found := make([]column.Dictionary, len(r.columns))
+	for i, c := range r.columns {
+		values[i] = &found[i].Values
+		if known := r.scan.Occurring[c.Variable]; known != nil && r.categorical[i] {
+			values[i] = &known.Values
+			if !r.Codes {
+				values[i] = schema.Recode(values[i], r.variables[i].Hiding())
+			}
+		}
+	}
+	if r.scan.Occurring != nil {
+		return values, nil
+	}
+	return values, scan.Map(ctx, r.scan, r.valuesIn, func(batch []column.Values) error {
+		for i := range found {
+			found[i].AddAll(&batch[i])
+		}
+		return nil
+	})
 }
 
 // valuesIn lists the entries that a batch's categorical columns use.
@@ -110,12 +117,7 @@ func (r *reader) valuesIn(s *scratch, batch scan.Batch) ([]column.Values, error)
 		if err != nil {
 			return nil, err
 		}
-		values[i].Type = v.Values.Type
-		for entry, used := range v.Used() {
-			if used {
-				values[i].AppendFrom(v.Values, entry)
-			}
-		}
+		values[i] = *v.UsedValues()
 	}
 	return values, nil
 }

@@ -25,11 +25,13 @@ type Table struct {
 	Rows   int64
 	// Variables, if not nil, has each column's variable, or nil for a column that is none.
 	Variables []*schema.Variable
-	Batches   func(ctx context.Context) Batches
+	// Notes are what a reader of the table must know.
+	Notes   []string
+	Batches func(ctx context.Context) Batches
 	// First, if not nil, makes a table of the first n rows with less work than Batches would do.
 	First func(ctx context.Context, n int64) (*Table, error)
 	// Coded, if not nil, makes a table of the same rows and column names that has codes for labels,
-	// nulls for special codes, and state columns.
+	// nulls for declared special codes, values for no-answer codes, and state columns.
 	Coded func(ctx context.Context) (*Table, error)
 	// OnClose, if not nil, frees what the table holds.
 	OnClose func()
@@ -133,7 +135,7 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 	if t.First != nil && 0 < n && n < t.Rows {
 		return t.First(ctx, n)
 	}
-	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables}
+	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables, Notes: t.Notes}
 	if t.Coded != nil {
 		head.Coded = func(ctx context.Context) (*Table, error) {
 			coded, err := t.Coded(ctx)

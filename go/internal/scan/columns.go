@@ -20,7 +20,7 @@ func Entity(source Source, name string) (*schema.Entity, error) {
 // Column finds a column of e's table, or a variable or state of an ancestor. It keeps the name as it was asked for.
 func Column(source Source, e *schema.Entity, name string) (table.Column, error) {
 	name = strings.TrimSpace(name)
-	for _, c := range source.Layout(e).Columns {
+	for _, c := range source.Layout(e).AsRead() {
 		if c.Role != table.Variable && strings.EqualFold(c.Name, name) {
 			c.Name = name
 			return c, nil

@@ -39,18 +39,17 @@ func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, erro
 			if err != nil {
 				return err
 			}
-			return visit(segment{batches, func(r *readers, _ int, rows engine.Span) Batch {
+			return visit(segment{batches, func(r *readers, _ int, rows engine.Span) storedBatch {
 				r.database.Reset(records, request.Entity, rows)
 				return &r.database
 			}})
 		})
 	}
-	if db.Runtime().Engine != engine.Native {
-		s.Learn = func(ctx context.Context, occurs func(*schema.Variable, *column.Values)) (map[*schema.Variable]*schema.Variable, error) {
-			return db.learn(ctx, fetches, occurs)
-		}
+	// Unless codes are read as declared, a label can make one null.
+	if db.Runtime().Engine != engine.Native && (request.Labels || !db.Schema().Reading.AsDeclared) {
+		err = db.learn(ctx, s, fetches)
 	}
-	return s, nil
+	return s, err
 }
 
 // tablesOf lists the entity, its record ancestors and the other ancestors whose variables are wanted.
@@ -89,18 +88,22 @@ func (db databaseSource) eachFetch(ctx context.Context, fetches []engine.Request
 	return err
 }
 
-func (db databaseSource) learn(ctx context.Context, fetches []engine.Request, occurs func(*schema.Variable, *column.Values)) (map[*schema.Variable]*schema.Variable, error) {
-	learned := map[*schema.Variable]*schema.Variable{}
-	return learned, db.eachFetch(ctx, fetches, true, func(fetch engine.Request, records engine.Records) error {
-		for _, t := range fetch.Tables {
-			for _, v := range t.Variables {
-				if err := records.Count(ctx, v, func(values *column.Values, _ []int64) { occurs(v, values) }); err != nil {
-					return err
-				}
-				if learned[v] == nil {
-					learned[v] = new(*v)
-				}
-				learned[v].Merge(records.Coding(v))
+// learn asks an engine that reveals labels only with the data.
+func (db databaseSource) learn(ctx context.Context, s *Scan, fetches []engine.Request) error {
+	s.learned = map[*schema.Variable]*schema.Variable{}
+	s.Occurring = map[*schema.Variable]*column.Dictionary{}
+	if len(fetches) == 0 || len(engine.Variables(fetches[0].Tables)) == 0 {
+		return nil
+	}
+	for _, v := range engine.Variables(fetches[0].Tables) {
+		s.learned[v] = new(*v)
+		s.Occurring[v] = &column.Dictionary{}
+	}
+	return db.eachFetch(ctx, fetches, true, func(_ engine.Request, records engine.Records) error {
+		for v, learned := range s.learned {
+			learned.Learn(records.Coding(v))
+			if err := records.Count(ctx, v, func(tally engine.Tally) { s.Occurring[v].AddAll(tally.Values) }); err != nil {
+				return err
 			}
 		}
 		return nil

@@ -101,7 +101,7 @@ func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted 
 			}
 		}
 	}
-	seg.open = func(r *readers, i int, rows engine.Span) Batch {
+	seg.open = func(r *readers, i int, rows engine.Span) storedBatch {
 		r.dataset.ds, r.dataset.file, r.dataset.rows, r.dataset.linked = s.ds, files[i], rows, nil
 		return &r.dataset
 	}
@@ -137,20 +137,7 @@ func (s datasetSource) selectRows(ctx context.Context, request Request) ([]fileR
 
 // selectedCodes turns a selection into codes of the areas that e's table has columns for.
 func (s datasetSource) selectedCodes(e *schema.Entity, areas []plan.Area) (map[*schema.Entity]map[string]bool, error) {
-	asked, found := map[string]bool{}, map[*schema.Entity]map[string]int{}
-	for _, area := range areas {
-		asked[area.Code] = true
-	}
-	selection, err := plan.Select(s.ds.Schema, areas, func(level *schema.Entity, code string) (_ int, _ string, err error) {
-		t := s.ds.Table(level)
-		if found[level] == nil {
-			found[level], err = t.FindAreas(asked)
-		}
-		if row, ok := found[level][code]; ok {
-			return row, "", err
-		}
-		return -1, t.Files[0].Bounds[level.Name][0], err
-	})
+	selection, err := plan.Select(s.ds.Schema, areas, newDatasetFinder(s.ds, areas))
 	if fault.KindOf(err) == fault.Usage && len(s.ds.Manifest.Request.Selection) > 0 {
 		err = fault.New(fault.Usage, "%w. This dataset holds only the areas that were selected when it was extracted", err)
 	}
@@ -183,5 +170,5 @@ func (s datasetSource) selectedCodes(e *schema.Entity, areas []plan.Area) (map[*
 			}
 		}
 	}
-	return codes, nil
+	return codes, s.refusePartlyPresent(e, codes)
 }

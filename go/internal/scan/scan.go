@@ -2,6 +2,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -27,6 +28,8 @@ type Request struct {
 	Selection []plan.Area
 	// Columns are the entity's generated columns and variables, and its ancestors' variables.
 	Columns []table.Column
+	// Labels says that the variables' labels are wanted, even where no value's state depends on them.
+	Labels bool
 	// Limit is the most rows to give; 0 is all.
 	Limit int64
 }
@@ -34,9 +37,10 @@ type Request struct {
 // Scan is a planned pass, which can be made any number of times.
 type Scan struct {
 	Rows int64
-	// Learn, if not nil, asks an engine that reveals categories only with the data.
-	// It passes on the values that occur, and returns a copy of each variable with its categories.
-	Learn func(ctx context.Context, occurs func(v *schema.Variable, values *column.Values)) (map[*schema.Variable]*schema.Variable, error)
+	// Occurring has the values of each variable, where an engine had to be asked for them to learn their labels.
+	Occurring map[*schema.Variable]*column.Dictionary
+	// learned has a copy of each of those variables, with its labels.
+	learned map[*schema.Variable]*schema.Variable
 	// each visits the segments in order.
 	each func(ctx context.Context, visit func(segment) error) error
 }
@@ -44,11 +48,14 @@ type Scan struct {
 // segment is batches that can be read concurrently.
 type segment struct {
 	batches []engine.Span
-	open    func(r *readers, batch int, rows engine.Span) Batch
+	open    func(r *readers, batch int, rows engine.Span) storedBatch
 }
 
-// Batch is consecutive rows.
-type Batch interface {
+// Variable is a variable with all that is known of its labels.
+func (s *Scan) Variable(v *schema.Variable) *schema.Variable { return cmp.Or(s.learned[v], v) }
+
+// storedBatch is consecutive rows, with their values and states as they are stored.
+type storedBatch interface {
 	Len() int
 	// Column fills into, which is good until the next call. Unless states are wanted, a null's may be wrong.
 	Column(c table.Column, states bool, into *column.Vector) error
@@ -82,7 +89,7 @@ func Map[S, T any](ctx context.Context, s *Scan, produce func(scratch *S, batch 
 			}
 		}
 		return parallel.Map(ctx, pool, len(batches), func(w *worker, i int) (T, error) {
-			return produce(&w.scratch, seg.open(&w.readers, i, batches[i]))
+			return produce(&w.scratch, Batch{s, seg.open(&w.readers, i, batches[i])})
 		}, func(_ int, item T) error { return consume(item) })
 	})
 }

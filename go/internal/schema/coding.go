@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,47 +24,76 @@ func CompareCodes(a, b string) int {
 	return cmp.Or(cmp.Compare(x, y), strings.Compare(a, b))
 }
 
-// sentinelCode matches the codes that quantities use for "none" and "unknown".
-var sentinelCode = regexp.MustCompile(`^(0|9|9+[6-9]|88+)$`)
-
-// Categorical tells categories from quantities. A quantity may have labels too,
-// but they only restate the number ("3 rooms") or mark its ends ("none", "unknown").
-func (v *Variable) Categorical() bool {
-	if v.Kind == String || len(v.Categories) == 0 {
-		return len(v.Categories) > 0
-	}
-	units := map[string]int{}
-	for _, c := range v.Categories {
-		if unit, ok := unitAfterCode(c); ok {
-			units[unit]++
-		}
-	}
-	var declared, top float64
-	for _, r := range v.Ranges {
-		declared, top = declared+r.Max-r.Min+1, max(top, r.Max)
-	}
-	informative := 0
-	for i, c := range v.Categories {
-		code, _ := strconv.ParseFloat(c.Code, 64)
-		unit, numbered := unitAfterCode(c)
-		special := v.Missing != nil && *v.Missing == code || v.NotApplicable != nil && *v.NotApplicable == code
-		if numbered && (unit == "" || units[unit] > 1) || special && !v.InRange(code) {
-			continue
-		}
-		informative++
-		openEnded := numbered && (i == len(v.Categories)-1 || strings.Contains(unit, " m"))
-		if !special && !openEnded && code != top && !sentinelCode.MatchString(c.Code) {
-			return true
-		}
-	}
-	return informative > 0 && declared > 0 && float64(2*informative) >= declared
+// Labeller finds the label of a value.
+type Labeller struct {
+	exact map[string]string
+	// unpadded has the labels of a text variable's digits, by the code without its leading zeros.
+	unpadded map[string]string
 }
 
-// unitAfterCode returns what follows the code in a label that starts with it, in the singular.
-func unitAfterCode(c Category) (string, bool) {
-	rest, ok := strings.CutPrefix(strings.TrimLeft(c.Label, "0"), strings.TrimLeft(c.Code, "0"))
-	if !ok || rest == c.Label || rest != "" && rest[0] >= '0' && rest[0] <= '9' {
-		return "", false
+// Labeller indexes the variable's labels.
+func (v *Variable) Labeller() Labeller {
+	l := Labeller{exact: map[string]string{}, unpadded: map[string]string{}}
+	for _, category := range v.ValueLabels() {
+		l.exact[category.Code] = category.Label
+		if v.Kind == String && isDigits(category.Code) {
+			l.unpadded[Unpadded(category.Code)] = category.Label
+		}
 	}
-	return strings.TrimRight(strings.ToLower(strings.TrimSpace(rest)), "es"), true
+	return l
+}
+
+// Label is a value's label, or "". The text 05 takes the label of 5 where none fits exactly.
+func (l Labeller) Label(value string) string {
+	if label, ok := l.exact[value]; ok || !isDigits(value) {
+		return label
+	}
+	return l.unpadded[Unpadded(value)]
+}
+
+// Unpadded is a code of digits without its leading zeros.
+func Unpadded(code string) string {
+	if !isDigits(code) {
+		return code
+	}
+	return cmp.Or(strings.TrimLeft(code, "0"), "0")
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// ValueLabels is the categories by the values that they label, which in fixed point can differ from their codes.
+func (v *Variable) ValueLabels() []Category {
+	if v.CodeDecimals == 0 {
+		return v.Categories
+	}
+	labels := slices.Clone(v.Categories)
+	for i, category := range labels {
+		if code, err := strconv.ParseInt(category.Code, 10, 64); err == nil {
+			labels[i].Code = FormatCode(v.ValueOf(float64(code)))
+		}
+	}
+	return labels
+}
+
+// widestPaddedCode is the widest text whose digits are taken for a zero-filled code.
+const widestPaddedCode = 12
+
+// PaddedLabels is ValueLabels for readers that match codes exactly: text of digits is listed zero-filled as well.
+func (v *Variable) PaddedLabels() []Category {
+	labels := slices.Clone(v.ValueLabels())
+	if v.Kind != String || v.Width > widestPaddedCode {
+		return labels
+	}
+	listed := map[string]bool{}
+	for _, category := range labels {
+		listed[category.Code] = true
+	}
+	for _, category := range v.Categories {
+		padded := strings.Repeat("0", max(0, v.Width-len(category.Code))) + category.Code
+		if isDigits(category.Code) && !listed[padded] {
+			listed[padded] = true
+			labels = append(labels, Category{Code: padded, Label: category.Label})
+		}
+	}
+	return labels
 }

@@ -22,6 +22,8 @@ const (
 type Schema struct {
 	Name     string    `json:"name"`
 	Entities []*Entity `json:"entities"` // depth first, starting at the root
+	// Reading is what the user asked of the codes' meaning.
+	Reading Reading `json:"-"`
 }
 
 // Entity is one table of a database.
@@ -149,6 +151,16 @@ func (e *Entity) Own(name string) *Variable {
 	for _, v := range e.Variables {
 		if strings.EqualFold(v.Name, name) {
 			return v
+		}
+	}
+	return nil
+}
+
+// Weight is the weight that e declares or, failing that, inherits from its nearest weighted ancestor, or nil.
+func (e *Entity) Weight() *Variable {
+	for ; e != nil; e = e.Parent {
+		if weight := e.Own(e.WeightVariable); weight != nil {
+			return weight
 		}
 	}
 	return nil

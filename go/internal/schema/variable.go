@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"fmt"
+	"math"
 	"strconv"
 
 	"rxdb/go/internal/column"
@@ -31,13 +31,19 @@ type Variable struct {
 	// Missing and NotApplicable are the stored special codes, where the source reveals them.
 	Missing       *float64 `json:"missing"`
 	NotApplicable *float64 `json:"not_applicable"`
-	// HasStates says that values can be null, and that the variable has a state column.
+	// CodeDecimals is how many decimals are implied in those codes, where a fixed-point variable has them unscaled.
+	CodeDecimals int `json:"code_decimals,omitempty"`
+	// HasStates says that stored values can be null, and that the variable has a state column.
 	HasStates bool `json:"has_states"`
-	// KeptCodes says that the special codes are left as valid values.
-	KeptCodes bool `json:"kept_codes,omitempty"`
+	// KeptCodes says that both special codes are stored as valid values, and KeptMissing that the missing code is.
+	KeptCodes   bool `json:"kept_codes,omitempty"`
+	KeptMissing bool `json:"kept_missing,omitempty"`
+	// Decisions are the codes that are read otherwise than the dictionary declares.
+	Decisions []Decision `json:"decisions,omitempty"`
 	Coding
 
 	Entity *Entity `json:"-"`
+	choice choice
 }
 
 // Coding is what a variable's values mean. RedEngine reveals it only along with the data.
@@ -72,54 +78,53 @@ func (v *Variable) FullName() string { return v.Entity.Name + "." + v.Name }
 func (v *Variable) KeepingCodes() *Variable {
 	kept := *v
 	kept.KeptCodes = true
+	kept.KeptMissing = false
+	kept.Decide()
 	return &kept
 }
 
-// StateOf classifies a stored number.
-func (v *Variable) StateOf(stored float64) column.State {
+// StoredLike returns a copy of v that an engine decodes as it did for a dataset's variable.
+func (v *Variable) StoredLike(written *Variable) *Variable {
+	like := *v
+	like.KeptCodes = written.KeptCodes
+	like.KeptMissing = written.KeptMissing
+	return &like
+}
+
+// StateOf is the state with which a code is stored.
+func (v *Variable) StateOf(code float64) column.State {
+	state := v.declaredState(code)
+	if v.KeptCodes || v.KeptMissing && state == column.Missing {
+		return column.Valid
+	}
+	return state
+}
+
+// declaredState is Redatam's own reading of a code.
+func (v *Variable) declaredState(code float64) column.State {
 	switch {
-	case v.KeptCodes:
-	case v.NotApplicable != nil && *v.NotApplicable == stored:
+	case v.NotApplicable != nil && *v.NotApplicable == code:
 		return column.NotApplicable
-	case v.Missing != nil && *v.Missing == stored:
+	case v.Missing != nil && *v.Missing == code:
 		return column.Missing
 	}
 	return column.Valid
 }
 
-// SpecialCode is the stored code behind a state, or nil.
-func (v *Variable) SpecialCode(state column.State) *float64 {
-	return [...]*float64{column.Valid: nil, column.Missing: v.Missing, column.NotApplicable: v.NotApplicable}[state]
+// declaredCode is the code that the dictionary declares for a state, or nil.
+func (v *Variable) declaredCode(state column.State) *float64 {
+	code := v.Missing
+	if state == column.NotApplicable {
+		code = v.NotApplicable
+	}
+	if code == nil || v.declaredState(*code) != state {
+		return nil
+	}
+	return code
 }
 
-// SuspectCategory returns the category of a special code that is in range and
-// labelled, and so may have been declared special by mistake.
-func (v *Variable) SuspectCategory(state column.State) (Category, bool) {
-	code := v.SpecialCode(state)
-	if code == nil || v.StateOf(*code) != state || !v.InRange(*code) {
-		return Category{}, false
-	}
-	text := FormatCode(*code)
-	for _, category := range v.Categories {
-		if category.Code == text {
-			return category, true
-		}
-	}
-	return Category{}, false
-}
-
-// Warnings names the variable's suspect special codes.
-func (v *Variable) Warnings() []string {
-	var warnings []string
-	for _, state := range []column.State{column.Missing, column.NotApplicable} {
-		if category, ok := v.SuspectCategory(state); ok {
-			warnings = append(warnings, fmt.Sprintf(
-				"%s: code %s (%q) is declared %s and becomes null; if it is a real answer, name the variable in keep_codes",
-				v.FullName(), category.Code, category.Label, column.StateNames[state]))
-		}
-	}
-	return warnings
-}
+// ValueOf is the value that a code of the dictionary stands for.
+func (v *Variable) ValueOf(code float64) float64 { return code / math.Pow10(v.CodeDecimals) }
 
 // InRange reports whether a number is among the declared values, if any are declared.
 func (v *Variable) InRange(code float64) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/schema"
 )
 
 // maxCategoriesBytes keeps long label lists, which the codebook has, out of every file's footer.
@@ -22,24 +23,42 @@ func ArrowType(t column.Type) arrow.DataType {
 	}[t]
 }
 
-// Field describes the column to Arrow, with its labels as metadata.
+// Field describes the stored column to Arrow, with its labels as metadata.
 func (c Column) Field() arrow.Field {
 	field := arrow.Field{Name: c.Name, Type: ArrowType(c.Type()), Nullable: c.Nullable()}
 	switch c.Role {
 	case State:
 		field.Type = StateType
 	case Variable:
-		metadata := map[string]string{"label": c.Variable.Label}
-		labels := map[string]string{}
-		for _, category := range c.Variable.Categories {
-			labels[category.Code] = category.Label
-		}
-		if text, err := json.Marshal(labels); err == nil && len(labels) > 0 && len(text) <= maxCategoriesBytes {
-			metadata["categories"] = string(text)
-		}
-		field.Metadata = arrow.MetadataFrom(metadata)
+		field.Metadata = arrow.MetadataFrom(metadata(c.Variable))
 	}
 	return field
+}
+
+// ReadField describes the column as it is read.
+func (c Column) ReadField() arrow.Field {
+	field := c.Field()
+	field.Nullable = c.ReadsNulls()
+	return field
+}
+
+func metadata(v *schema.Variable) map[string]string {
+	entries := map[string]string{"label": v.Label}
+	labels := map[string]string{}
+	for _, category := range v.PaddedLabels() {
+		labels[category.Code] = category.Label
+	}
+	if text, err := json.Marshal(labels); err == nil && len(labels) > 0 && len(text) <= maxCategoriesBytes {
+		entries["categories"] = string(text)
+	}
+	states := map[string]string{}
+	for _, decision := range v.NoAnswers() {
+		states[decision.Code] = decision.State
+	}
+	if text, err := json.Marshal(states); err == nil && len(states) > 0 {
+		entries["missing_codes"] = string(text)
+	}
+	return entries
 }
 
 // Arrow is the table's Arrow schema.

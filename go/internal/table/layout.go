@@ -47,6 +47,9 @@ func (c Column) Type() column.Type {
 // Nullable reports whether the column can hold nulls.
 func (c Column) Nullable() bool { return c.Role == Variable && c.Variable.HasStates }
 
+// ReadsNulls reports whether the column can have nulls when it is read, which a code's label can add.
+func (c Column) ReadsNulls() bool { return c.Role == Variable && c.Variable.ReadsNulls() }
+
 // Generated reports whether the column is a code, key, number or position.
 func (c Column) Generated() bool { return c.Variable == nil }
 
@@ -65,10 +68,7 @@ func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
 		taken[strings.ToLower(v.Name)] = true
 	}
 	add := func(c Column) {
-		for taken[strings.ToLower(c.Name)] {
-			c.Name += "_"
-		}
-		taken[strings.ToLower(c.Name)] = true
+		c.Name = claim(taken, c.Name)
 		l.Columns = append(l.Columns, c)
 	}
 	for _, a := range e.Path()[1:] {
@@ -91,6 +91,39 @@ func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
 		}
 	}
 	return l
+}
+
+// AsRead is the columns as users get them, with a state column for every variable that can be null when read.
+func (l *Layout) AsRead() []Column {
+	columns := slices.DeleteFunc(slices.Clone(l.Columns), func(c Column) bool { return c.Role == State })
+	taken := map[string]bool{}
+	storedStates := map[*schema.Variable]Column{}
+	for _, c := range l.Columns {
+		taken[strings.ToLower(c.Name)] = true
+		if c.Role == State {
+			storedStates[c.Variable] = c
+		}
+	}
+	for _, c := range l.Columns {
+		if !c.ReadsNulls() {
+			continue
+		}
+		state, stored := storedStates[c.Variable]
+		if !stored {
+			state = Column{Name: claim(taken, c.Name+StateSuffix), Role: State, Entity: c.Entity, Variable: c.Variable}
+		}
+		columns = append(columns, state)
+	}
+	return columns
+}
+
+// claim adds underscores to a name until it is free, ignoring case, and takes it.
+func claim(taken map[string]bool, name string) string {
+	for taken[strings.ToLower(name)] {
+		name += "_"
+	}
+	taken[strings.ToLower(name)] = true
+	return name
 }
 
 // Find returns the position of the generated column with this role for an entity, or -1.

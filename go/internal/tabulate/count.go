@@ -33,7 +33,7 @@ func (t *tabulation) countBatch(s *scratch, batch scan.Batch) (*cells, error) {
 	}
 	steps, cells := make([]step, len(t.by)), 1
 	for d, c := range t.by {
-		if err := batch.Column(c, true, &s.vector); err != nil {
+		if err := batch.Column(c, scan.NoAnswerCodes, &s.vector); err != nil {
 			return nil, err
 		}
 		numbers := make([]uint32, s.vector.Values.Len())
@@ -140,7 +140,7 @@ func (t *tabulation) weigh(s *scratch, batch scan.Batch, cells int) error {
 	if t.weight == nil {
 		return nil
 	}
-	if err := batch.Column(*t.weight, false, &s.vector); err != nil {
+	if err := batch.Column(*t.weight, scan.Nulls, &s.vector); err != nil {
 		return err
 	}
 	values := s.vector.Values

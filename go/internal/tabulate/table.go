@@ -1,6 +1,7 @@
 package tabulate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -57,7 +58,9 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 			if err != nil {
 				return nil, err
 			}
-			addLabels(out, c.Name, v, v.Values, names)
+			if len(names) > 0 {
+				addLabels(out, c.Name, v, v.Values, func(code string) string { return names[code] })
+			}
 		}
 	}
 	out.addPlain("count", &column.Vector{Values: &column.Values{Type: column.Int64, Ints: found.counts}})
@@ -67,49 +70,85 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 	arrowSchema := arrow.NewSchema(out.fields, nil)
 	held := result.Held(arrowSchema, out.Finish(arrowSchema, len(found.counts)))
 	held.Variables = out.variables
+	if note := t.subsetNote(source, found); note != "" {
+		held.Notes = []string{note}
+	}
 	return held, nil
 }
 
-func (t *tabulation) addVariable(out *output, c table.Column, v *column.Vector) {
-	if learned := t.learned[c.Variable]; learned != nil {
-		c.Variable = learned
+// subsetNote warns of counts that would pass for those of a whole area, or of the whole source.
+func (t *tabulation) subsetNote(source scan.Source, found *cells) string {
+	if len(t.Selection) > 0 {
+		return "" // only whole areas can be selected
 	}
-	shown := *v
-	shown.Values = read.Restore(c.Variable, v.Values, false)
-	out.fields, out.variables = append(out.fields, c.Field()), append(out.variables, c.Variable)
-	if t.Labels && c.Variable.Categorical() {
-		occurring := &column.Values{Type: c.Type()}
-		for entry, used := range v.Used() {
-			if used {
-				occurring.AppendFrom(shown.Values, entry)
-			}
+	level, codes := source.Schema().Root(), []string{""}
+	for d, c := range t.by {
+		if c.Role != table.Code || !level.Contains(c.Entity) {
+			continue
 		}
-		categories := read.NewCategories(c.Variable, occurring)
+		level, codes = c.Entity, nil
+		for i := range found.values[d].Len() {
+			codes = append(codes, found.values[d].Format(i))
+		}
+	}
+	return scan.SubsetNote(source, level, codes)
+}
+
+// addVariable adds a variable's columns. counted still has its no-answer codes, so that each gets its own label.
+func (t *tabulation) addVariable(out *output, c table.Column, counted *column.Vector) {
+	v := t.records.Variable(c.Variable)
+	c.Variable = v
+	shown := *counted
+	shown.Values = schema.Recode(counted.Values, v.Hiding())
+	field := c.ReadField()
+	asCategories := t.Labels && v.Categorical()
+	if asCategories {
+		categories := read.NewCategories(v, shown.UsedValues())
 		out.AddCategories(&shown, categories.Numbers(shown.Values), categories.Names)
-		out.fields[len(out.fields)-1].Type = arrowio.CategoryType
+		field.Type = arrowio.CategoryType
 	} else {
-		out.AddValues(v)
-		labels := map[string]string{}
-		for _, category := range c.Variable.Categories {
-			labels[category.Code] = category.Label
-		}
-		addLabels(out, c.Name, v, shown.Values, labels)
+		out.AddValues(&shown)
 	}
-	if c.Nullable() {
-		out.AddStates(v)
+	out.fields = append(out.fields, field)
+	out.variables = append(out.variables, v)
+
+	labels := rowLabels(v)
+	if hasLabelledNull(v) || len(v.Categories) > 0 && !asCategories {
+		addLabels(out, c.Name, counted, schema.Recode(counted.Values, v.Restoring()), labels)
+	}
+	if c.ReadsNulls() {
+		out.AddStates(&shown)
 		out.describe(c.Name+table.StateSuffix, table.StateType)
 	}
 }
 
-// addLabels adds the label of each row's code, or null, if there are any labels. codes stands for v's entries.
-func addLabels(out *output, name string, v *column.Vector, codes *column.Values, labels map[string]string) {
-	if len(labels) == 0 {
-		return
+// rowLabels labels a code. A no-answer code without a label is its own, or its row would look like any other null's.
+func rowLabels(v *schema.Variable) func(code string) string {
+	labeller := v.Labeller()
+	noAnswers := map[string]string{}
+	for _, decision := range v.NoAnswers() {
+		noAnswers[decision.Code] = decision.Code
 	}
+	return func(code string) string { return cmp.Or(labeller.Label(code), noAnswers[code]) }
+}
+
+// hasLabelledNull reports whether a null row can have a label that says more than its state.
+func hasLabelledNull(v *schema.Variable) bool {
+	for _, state := range column.NullStates {
+		code := v.NullCode(state)
+		if code != nil && v.InRange(*code) && v.Labeller().Label(schema.FormatCode(*code)) != "" {
+			return true
+		}
+	}
+	return len(v.NoAnswers()) > 0
+}
+
+// addLabels adds the label of each row's code, or null. codes stands for v's entries.
+func addLabels(out *output, name string, v *column.Vector, codes *column.Values, labelOf func(code string) string) {
 	labelled := *v
 	labelled.Values = &column.Values{Type: column.Text}
 	for entry := range codes.Len() {
-		if label, ok := labels[codes.Format(entry)]; ok && codes.State(entry) == column.Valid {
+		if label := labelOf(codes.Format(entry)); label != "" && codes.State(entry) == column.Valid {
 			labelled.Values.AppendText([]byte(label))
 		} else {
 			labelled.Values.AppendNull(column.Missing)
@@ -134,7 +173,7 @@ func (t *tabulation) areaNames(ctx context.Context, source scan.Source, area *sc
 	names := map[string]string{}
 	return names, scan.Map(ctx, areas, func(v *column.Vector, batch scan.Batch) (texts [2][]string, err error) {
 		for i, c := range columns {
-			if err := batch.Column(c, false, v); err != nil {
+			if err := batch.Column(c, scan.Nulls, v); err != nil {
 				return texts, err
 			}
 			texts[i] = make([]string, v.Len())

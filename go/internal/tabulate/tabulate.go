@@ -35,7 +35,7 @@ type tabulation struct {
 	Request
 	by      []table.Column
 	weight  *table.Column
-	learned map[*schema.Variable]*schema.Variable
+	records *scan.Scan
 }
 
 // Run counts, and returns a row for each combination that occurs, in order.
@@ -65,18 +65,13 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if t.weight != nil {
 		columns = append(columns, *t.weight)
 	}
-	records, err := source.Scan(ctx, scan.Request{Entity: e, Selection: request.Selection, Columns: columns})
+	t.records, err = source.Scan(ctx, scan.Request{Entity: e, Selection: request.Selection, Columns: columns, Labels: true})
 	if err != nil {
 		return nil, err
 	}
 	found := newCells(len(t.by))
-	if err := scan.Map(ctx, records, t.countBatch, found.add); err != nil {
+	if err := scan.Map(ctx, t.records, t.countBatch, found.add); err != nil {
 		return nil, err
-	}
-	if records.Learn != nil {
-		if t.learned, err = records.Learn(ctx, func(*schema.Variable, *column.Values) {}); err != nil {
-			return nil, err
-		}
 	}
 	found.compact(request.Suppress)
 	return t.table(ctx, source, found)
@@ -96,10 +91,8 @@ func dimension(source scan.Source, e *schema.Entity, name string) (table.Column,
 }
 
 func weight(source scan.Source, e *schema.Entity, name string) (*table.Column, error) {
-	for a := e; name == "" && a != nil; a = a.Parent {
-		if declared := a.Own(a.WeightVariable); declared != nil {
-			name = declared.Reference()
-		}
+	if declared := e.Weight(); name == "" && declared != nil {
+		name = declared.Reference()
 	}
 	if name == "" {
 		return nil, nil

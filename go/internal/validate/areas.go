@@ -19,6 +19,7 @@ var rootIndex = &areaIndex{map[string]int{"": 0}, map[string]int{"": 0}}
 // checkAreas checks what spans parts: that area codes are unique, that every row's
 // areas exist, that no area's records are split, and the rows of each partition.
 func (r *run) checkAreas(scans map[*dataset.File]*scanned) {
+	r.ran(checkRows, checkKeys, checkParents)
 	indexes := map[*schema.Entity]*areaIndex{r.Schema.Root(): rootIndex}
 	for _, t := range r.Tables {
 		if slices.ContainsFunc(t.Files, func(f *dataset.File) bool { return scans[f].incomplete }) {

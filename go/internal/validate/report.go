@@ -50,16 +50,24 @@ var (
 	checkRows              = check{"partition_rows", Counts, fault.Validation}
 	checkKeys              = check{"keys", Counts, fault.Validation}
 	checkParents           = check{"parent_keys", Counts, fault.Validation}
+	checkLinks             = check{"links", Counts, fault.Validation}
 	checkFrequencies       = check{"frequencies", Reaggregate, fault.Validation}
+	checkValueOrder        = check{"value_order", Reaggregate, fault.Validation}
 	checkFingerprint       = check{"fingerprint", Reaggregate, fault.Validation}
 	checkDuckDBKeys        = check{"duckdb_keys", Full, fault.Validation}
 	checkDuckDBFrequencies = check{"duckdb_frequencies", Full, fault.Validation}
 	checkDuckDBFingerprint = check{"duckdb_fingerprint", Full, fault.Validation}
 	checkSource            = check{"source_records", Full, fault.Validation}
 
-	standardChecks = []check{
-		checkManifests, checkFiles, checkSchemas, checkCheckpoints, checkRows, checkKeys, checkParents,
-		checkFrequencies, checkFingerprint, checkDuckDBKeys, checkDuckDBFrequencies, checkDuckDBFingerprint,
+	checkSourceCounts = check{"source_counts", Full, fault.Validation}
+
+	// allChecks is in the order of a report.
+	allChecks = []check{
+		checkManifests, checkFiles, checkSchemas, checkCheckpoints,
+		checkRows, checkKeys, checkParents, checkLinks,
+		checkFrequencies, checkValueOrder, checkFingerprint,
+		checkDuckDBKeys, checkDuckDBFrequencies, checkDuckDBFingerprint,
+		checkSource, checkSourceCounts,
 	}
 )
 
@@ -96,7 +104,8 @@ func (r *Report) Err() error {
 	if kind == "" {
 		return nil
 	}
-	return fault.List(kind, "the dataset failed validation", failures, "Run the extract again with --resume to repair damaged files, or with --overwrite to start afresh.")
+	return fault.List(kind, "the dataset failed validation", failures,
+		"Run the extract again with `resume=True` to repair damaged files, or with `overwrite=True` to start afresh.")
 }
 
 // findings gathers failures from several goroutines.
@@ -104,6 +113,19 @@ type findings struct {
 	mu       sync.Mutex
 	failures map[check][]string
 	repeats  map[[2]string]int
+	made     map[check]bool
+}
+
+// ran notes that checks were made. A report has only those, and any that failed.
+func (f *findings) ran(checks ...check) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.made == nil {
+		f.made = map[check]bool{}
+	}
+	for _, c := range checks {
+		f.made[c] = true
+	}
 }
 
 // maxRepeats is how many failures of one check are listed row by row for one file or table.
@@ -145,11 +167,11 @@ func (f *findings) absorb(c check, err error) error {
 	return nil
 }
 
-func (f *findings) report(level Level, extra ...check) *Report {
+func (f *findings) report(level Level) *Report {
 	r := &Report{OK: true, Level: level.String()}
-	for _, c := range append(slices.Clone(standardChecks), extra...) {
+	for _, c := range allChecks {
 		failures := append([]string{}, slices.Compact(slices.Sorted(slices.Values(f.failures[c])))...)
-		if c.level > level && len(failures) == 0 && !slices.Contains(extra, c) {
+		if !f.made[c] && len(failures) == 0 {
 			continue
 		}
 		for key, n := range f.repeats {

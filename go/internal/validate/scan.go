@@ -7,6 +7,7 @@ import (
 	"rxdb/go/internal/column"
 	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/digest"
+	"rxdb/go/internal/engine"
 	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/parquetio"
 	"rxdb/go/internal/table"
@@ -26,6 +27,7 @@ type Scratch struct {
 type scanned struct {
 	areas       []areaRun
 	first, last position
+	links       digest.Sum
 	content     *content // nil unless the values were read
 	incomplete  bool
 }
@@ -47,7 +49,7 @@ func (a areaRun) codeAt(depth int) string {
 }
 
 // scan reads a file's area codes; from the Counts level its keys, and from Reaggregate its values.
-func (r *run) scan(ctx context.Context, file *dataset.File, depth Level) (*scanned, error) {
+func (r *run) scan(ctx context.Context, file *dataset.File, depth Level, withOrder bool) (*scanned, error) {
 	whole := &scanned{}
 	if depth >= Reaggregate {
 		whole.content = newContent()
@@ -55,7 +57,7 @@ func (r *run) scan(ctx context.Context, file *dataset.File, depth Level) (*scann
 	footer, err := file.Footer()
 	if err == nil {
 		err = parallel.Map(ctx, r.pool, footer.Groups(), func(s *Scratch, group int) (*scanned, error) {
-			return r.scanGroup(s, file, group, footer.Starts[group], footer.Starts[group+1]-footer.Starts[group], depth)
+			return r.scanGroup(s, file, group, engine.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}, depth, withOrder)
 		}, func(group int, found *scanned) error {
 			if depth >= Counts && file.Layout.Entity.IsRecord() && len(found.areas) > 0 {
 				r.checkStep(file, footer.Starts[group], whole.last, found.first)
@@ -85,15 +87,14 @@ func (s *scanned) extend(next *scanned) {
 			s.areas = append(s.areas, area)
 		}
 	}
+	s.links += next.links
 	if next.content != nil {
-		s.content.Add(next.content.Table)
-		for name, counter := range next.content.counters {
-			s.content.counter(name).Merge(counter)
-		}
+		s.content.merge(next.content)
 	}
 }
 
-func (r *run) scanGroup(s *Scratch, file *dataset.File, group, start, rows int, depth Level) (*scanned, error) {
+func (r *run) scanGroup(s *Scratch, file *dataset.File, group int, span engine.Span, depth Level, withOrder bool) (*scanned, error) {
+	start, rows := span.Lo, span.Len()
 	found := &scanned{}
 	if rows == 0 {
 		return found, nil
@@ -115,6 +116,9 @@ func (r *run) scanGroup(s *Scratch, file *dataset.File, group, start, rows int, 
 		}
 	}
 	found.areas = findRuns(codes, rows)
+	if depth >= Counts {
+		found.links = sumLinks(s, file, found.areas)
+	}
 	if depth >= Counts && file.Layout.Entity.IsRecord() {
 		if err := r.checkGroupKeys(s, file, start, found); err != nil {
 			return nil, err
@@ -124,6 +128,8 @@ func (r *run) scanGroup(s *Scratch, file *dataset.File, group, start, rows int, 
 		return found, nil
 	}
 	found.content = newContent()
+	found.content.withOrder = withOrder
+	found.content.start = start
 	return found, found.content.addBatch(&s.hasher, file.Layout, rows, func(i int) (*column.Vector, error) {
 		if file.Columns[i].Generated() {
 			return &s.generated[i], nil
@@ -134,36 +140,6 @@ func (r *run) scanGroup(s *Scratch, file *dataset.File, group, start, rows int, 
 		}
 		return &s.vector, nil
 	})
-}
-
-// addBatch digests some rows. read gives a column, or nil if it must be passed over.
-func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int, read func(col int) (*column.Vector, error)) error {
-	keyColumn := layout.KeyColumn()
-	if keyColumn < 0 {
-		hasher.Weigh(nil, rows)
-	} else if keys, err := read(keyColumn); err != nil {
-		return err
-	} else {
-		c.Sums[layout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
-	}
-	c.Rows += int64(rows)
-	for i, col := range layout.Columns {
-		if col.Role == table.State || i == keyColumn {
-			continue
-		}
-		vector, err := read(i)
-		if err != nil {
-			return err
-		}
-		if vector == nil {
-			continue
-		}
-		sum, counts := hasher.Sum(vector)
-		if c.Sums[col.Name] += sum; col.Role == table.Variable {
-			c.counter(col.Name).Add(vector.Values, counts)
-		}
-	}
-	return nil
 }
 
 func findRuns(codes []*column.Vector, rows int) (runs []areaRun) {
@@ -181,4 +157,29 @@ func findRuns(codes []*column.Vector, rows int) (runs []areaRun) {
 		runs, row = append(runs, areaRun{string(path), end - row}), end
 	}
 	return runs
+}
+
+// sumLinks adds up a link for each row of a row group, by the parent that its columns name.
+func sumLinks(s *Scratch, file *dataset.File, areas []areaRun) (links digest.Sum) {
+	parent := file.Layout.Entity.Parent
+	if parent == nil {
+		return 0
+	}
+	depth := len(parent.Scope().Path()) - 1
+	if !parent.IsRecord() {
+		for _, area := range areas {
+			links += digest.Sum(area.rows) * digest.ScopeOf(area.codeAt(depth)).Link(0)
+		}
+		return links
+	}
+	s.numbers[0] = s.generated[file.Find(table.Seq, parent)].Ints(s.numbers[0])
+	parentSeq := s.numbers[0]
+	for _, area := range areas {
+		scope := digest.ScopeOf(area.codeAt(depth))
+		for _, seq := range parentSeq[:area.rows] {
+			links += scope.Link(seq)
+		}
+		parentSeq = parentSeq[area.rows:]
+	}
+	return links
 }

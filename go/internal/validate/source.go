@@ -13,57 +13,105 @@ import (
 	"rxdb/go/internal/table"
 )
 
-// checkAgainst compares every record with the source's.
-func (r *run) checkAgainst(ctx context.Context, db engine.Database) error {
-	request, tables := plan.Request{Selection: r.Manifest.Request.Selection, Variables: []string{}}, map[string]*dataset.Table{}
-	for _, t := range r.Tables {
-		request.Entities, tables[t.Entity.Name] = append(request.Entities, t.Entity.Reference()), t
-		for _, v := range t.Entity.Variables {
-			if request.Variables = append(request.Variables, v.Reference()); v.KeptCodes {
-				request.KeepCodes = append(request.KeepCodes, v.Reference())
-			}
-		}
-	}
+// checkAgainstSource compares every record with the source's, and each table with the source's second reading.
+func (r *run) checkAgainstSource(ctx context.Context, scans map[*dataset.File]*scanned) error {
+	r.ran(checkSource)
 	// The source is planned afresh, so the dataset's own parts and counts are not taken on trust.
-	p, err := plan.New(ctx, db, request)
-	if kind := fault.KindOf(err); kind == fault.Usage {
+	p, err := plan.New(ctx, r.source, r.sourceRequest())
+	if fault.KindOf(err) == fault.Usage {
 		r.fail(checkSource, "this is not the dataset's source: %v", err)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	starts, next := make([][]int, len(p.Parts)), map[string]int{}
+	starts, rows := firstRowsOfParts(p)
+	counts := map[string]*tableCounts{} // of the tables that are worth comparing
+	for _, t := range r.Tables {
+		name := t.Entity.Name
+		if t.Rows == rows[name] {
+			counts[name] = newTableCounts()
+		} else {
+			r.fail(checkSource, "%s has %d rows, and the source %d", name, t.Rows, rows[name])
+		}
+	}
+	err = parallel.Each(ctx, r.source.Workers(), len(p.Parts), func(ctx context.Context, i int) error {
+		return r.comparePart(ctx, p.Parts[i], starts[i], counts)
+	})
+	if err != nil || len(r.failures[checkSource]) > 0 {
+		return err // the counts would only repeat what the records show
+	}
+	for _, t := range r.Tables {
+		r.checkSourceCounts(t, scans, counts[t.Entity.Name])
+	}
+	return nil
+}
+
+// sourceRequest asks for what the dataset holds.
+func (r *run) sourceRequest() plan.Request {
+	request := plan.Request{Selection: r.Manifest.Request.Selection, Variables: []string{}}
+	for _, t := range r.Tables {
+		request.Entities = append(request.Entities, t.Entity.Reference())
+		for _, v := range t.Entity.Variables {
+			request.Variables = append(request.Variables, v.Reference())
+		}
+	}
+	return request
+}
+
+// firstRowsOfParts returns where each table of each part starts, and each table's rows in all.
+func firstRowsOfParts(p *plan.Plan) (starts [][]int, rows map[string]int) {
+	starts = make([][]int, len(p.Parts))
+	rows = map[string]int{}
 	for i, part := range p.Parts {
 		for j, t := range part.Tables {
-			starts[i] = append(starts[i], next[t.Entity.Name])
-			next[t.Entity.Name] += int(part.Rows(j))
+			starts[i] = append(starts[i], rows[t.Entity.Name])
+			rows[t.Entity.Name] += int(part.Rows(j))
 		}
 	}
-	for name, t := range tables {
-		if t.Rows != next[name] {
-			r.fail(checkSource, "%s has %d rows, and the source %d", name, t.Rows, next[name])
-			delete(tables, name)
+	return starts, rows
+}
+
+// asWritten has the source decode each variable's codes as it did for the dataset.
+func (r *run) asWritten(tables []engine.Table) []engine.Table {
+	written := make([]engine.Table, len(tables))
+	for i, t := range tables {
+		written[i].Entity = t.Entity
+		for _, v := range t.Variables {
+			stored := r.Schema.Named(t.Entity.Name).Own(v.Name)
+			written[i].Variables = append(written[i].Variables, v.StoredLike(stored))
 		}
 	}
-	return parallel.Each(ctx, db.Workers(), len(p.Parts), func(ctx context.Context, i int) error {
-		part := p.Parts[i]
-		if len(part.Partitions) == 0 {
-			return nil
+	return written
+}
+
+func (r *run) comparePart(ctx context.Context, part *plan.Part, starts []int, counts map[string]*tableCounts) error {
+	if len(part.Partitions) == 0 {
+		return nil
+	}
+	tables := r.asWritten(part.Tables)
+	records, err := r.source.Fetch(ctx, engine.Request{Areas: part.Areas, Tables: tables})
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	for i, t := range tables {
+		if counts[t.Entity.Name] == nil {
+			continue
 		}
-		records, err := db.Fetch(ctx, engine.Request{Areas: part.Areas, Tables: part.Tables})
-		if err != nil {
+		stored := r.Table(r.Schema.Named(t.Entity.Name))
+		if err := r.compareRecords(ctx, records, part.Areas, t, stored, starts[i]); err != nil {
 			return err
 		}
-		defer records.Close()
-		for j, t := range part.Tables {
-			if stored := tables[t.Entity.Name]; stored != nil {
-				if err := r.compareRecords(ctx, records, part.Areas, t, stored, starts[i][j]); err != nil {
-					return err
-				}
-			}
+		var recounted dataset.FileRecord
+		if err := Recount(ctx, records, t, &recounted, r.pool); err != nil {
+			return err
 		}
-		return nil
-	})
+		r.mu.Lock()
+		counts[t.Entity.Name].addRecount(&recounted, starts[i])
+		r.mu.Unlock()
+	}
+	return nil
 }
 
 func (r *run) compareRecords(ctx context.Context, records engine.Records, areas engine.Areas, t engine.Table, stored *dataset.Table, start int) error {

@@ -30,6 +30,7 @@ func (r *run) checkDocument(name, expected string) {
 
 // checkDocuments checks that the manifests and checkpoints agree, and that the folder holds what they list.
 func (r *run) checkDocuments() {
+	r.ran(checkManifests, checkCheckpoints)
 	r.checkDocument(dataset.SourceFile, r.Manifest.SourceSHA256)
 	if r.CodebookSHA256 != r.Manifest.CodebookSHA256 {
 		r.fail(checkManifests, "%s was changed after extraction", dataset.CodebookFile)
@@ -73,9 +74,11 @@ func (r *run) readCheckpoint(part dataset.PartEntry) *dataset.Checkpoint {
 
 // checkHashes checks each Parquet file's bytes and columns.
 func (r *run) checkHashes(ctx context.Context) error {
+	r.ran(checkFiles)
 	return r.eachFile(ctx, func(ctx context.Context, file *dataset.File, _ *dataset.FileRecord) error {
 		if info, err := os.Stat(file.FullPath); err != nil || !info.Mode().IsRegular() {
 			r.fail(checkFiles, "%s is absent", file.Path)
+			r.fail(checkSchemas, "%s was not checked: it is absent", file.Path)
 			return nil
 		}
 		if hash, err := engine.HashFile(ctx, file.FullPath); err != nil {
@@ -83,6 +86,7 @@ func (r *run) checkHashes(ctx context.Context) error {
 		} else if hash != file.SHA256 {
 			r.fail(checkFiles, "%s was changed after extraction: its SHA-256 is not the recorded one", file.Path)
 		}
+		r.ran(checkSchemas)
 		footer, err := file.Footer()
 		if err != nil {
 			return r.absorb(checkSchemas, err)

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/parallel"
@@ -29,7 +28,9 @@ type run struct {
 	findings
 	*dataset.Dataset
 	level Level
-	pool  *Pool
+	// source is the database to compare with, or nil.
+	source engine.Database
+	pool   *Pool
 	// checkpoints is in the order of the parts, with nil for any that is unusable.
 	checkpoints []*dataset.Checkpoint
 	advance     func(rows int64)
@@ -41,12 +42,13 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{level: level, pool: parallel.NewPool[Scratch](parallel.Cores())}
+	r := &run{level: level, source: options.Source, pool: parallel.NewPool[Scratch](parallel.Cores())}
+	if r.source != nil {
+		r.level = max(level, Reaggregate) // the source's counts are compared with what that level reads
+	}
 	if r.Dataset, err = dataset.Open(path); fault.KindOf(err) == fault.OutputCorruption {
 		r.fail(checkManifests, "%v", err)
-		report := r.report(level)
-		report.Checks = report.Checks[:1] // nothing else could be checked
-		return report, nil
+		return r.report(level), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -56,7 +58,10 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	if err := r.checkHashes(ctx); err != nil {
 		return nil, err
 	}
-	return r.checkContent(ctx, level, options.Source)
+	if err := r.checkContent(ctx, r.level); err != nil {
+		return nil, err
+	}
+	return r.finalReport(level), nil
 }
 
 // Finish validates a dataset that is about to be sealed, and whose parts have each passed Part.
@@ -66,7 +71,36 @@ func Finish(ctx context.Context, dir string, level Level, pool *Pool) (_ *Report
 		return nil, err
 	}
 	r.checkDocuments()
-	return r.checkContent(ctx, Structural, nil)
+	r.creditParts()
+	if err := r.checkHashes(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.checkContent(ctx, Structural); err != nil {
+		return nil, err
+	}
+	return r.finalReport(level), nil
+}
+
+// creditParts notes the checks that Part made before each checkpoint was saved.
+func (r *run) creditParts() {
+	for _, checkpoint := range r.checkpoints {
+		if checkpoint == nil {
+			continue
+		}
+		passed, _ := ParseLevel(checkpoint.Validation.Level)
+		if passed < min(r.level, Reaggregate) {
+			r.fail(checkCheckpoints, "part %s was validated only at level %s", checkpoint.Name, passed)
+		}
+		for i := range checkpoint.Files {
+			r.ran(checksOfRecord(&checkpoint.Files[i], r.level)...)
+		}
+	}
+}
+
+func (r *run) finalReport(level Level) *Report {
+	report := r.report(level)
+	report.Fingerprint = r.Manifest.Fingerprint
+	return report
 }
 
 // Part reads one part's files back, and checks them as far as the level goes without the other parts.
@@ -76,11 +110,9 @@ func Part(ctx context.Context, files []*dataset.File, checkpoint *dataset.Checkp
 		if level == Structural {
 			break
 		}
-		found, err := r.scan(ctx, file, level)
-		if err != nil {
+		if _, err := r.checkFile(ctx, file, &checkpoint.Files[i], level); err != nil {
 			return err
 		}
-		r.compare(checkFrequencies, checkFingerprint, file, &checkpoint.Files[i], found.content)
 	}
 	return r.report(level).Err()
 }
@@ -106,39 +138,32 @@ func (r *run) trackProgress(options Options) {
 }
 
 // checkContent reads the files. depth is the level to which each must be read here.
-func (r *run) checkContent(ctx context.Context, depth Level, source engine.Database) (*Report, error) {
-	if r.level >= Counts {
-		scans := map[*dataset.File]*scanned{}
-		err := r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
-			found, err := r.scan(ctx, file, depth)
-			if err == nil {
-				r.compare(checkFrequencies, checkFingerprint, file, record, found.content)
-				r.mu.Lock()
-				defer r.mu.Unlock()
-				scans[file], found.content = found, nil
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		r.checkAreas(scans)
+func (r *run) checkContent(ctx context.Context, depth Level) error {
+	if r.level == Structural {
+		return nil
 	}
+	scans := map[*dataset.File]*scanned{}
+	err := r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
+		found, err := r.checkFile(ctx, file, record, depth)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		scans[file] = found
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r.checkAreas(scans)
 	if r.level == Full {
+		r.ran(checkDuckDBKeys)
 		if err := r.checkWithDuckDB(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	var extra []check
-	if source != nil {
-		if err := r.checkAgainst(ctx, source); err != nil {
-			return nil, err
-		}
-		extra = append(extra, checkSource)
+	if r.source == nil {
+		return nil
 	}
-	report := r.report(r.level, extra...)
-	report.Fingerprint = r.Manifest.Fingerprint
-	return report, nil
+	return r.checkAgainstSource(ctx, scans)
 }
 
 // eachFile visits the files concurrently. record is nil where the part has no usable checkpoint.
@@ -147,50 +172,13 @@ func (r *run) eachFile(ctx context.Context, visit func(ctx context.Context, file
 	var records []*dataset.FileRecord
 	for p, part := range r.Parts {
 		for i, file := range part {
-			if files, records = append(files, file), append(records, nil); r.checkpoints[p] != nil {
-				records[len(records)-1] = &r.checkpoints[p].Files[i]
+			var record *dataset.FileRecord
+			if r.checkpoints[p] != nil {
+				record = &r.checkpoints[p].Files[i]
 			}
+			files = append(files, file)
+			records = append(records, record)
 		}
 	}
 	return parallel.Each(ctx, r.pool.Size(), len(files), func(ctx context.Context, i int) error { return visit(ctx, files[i], records[i]) })
-}
-
-// content is what a reader found in a file's values.
-type content struct {
-	digest.Table
-	counters map[string]*digest.Counter
-}
-
-func newContent() *content {
-	return &content{digest.Table{Sums: map[string]digest.Sum{}}, map[string]*digest.Counter{}}
-}
-
-func (c *content) counter(variable string) *digest.Counter {
-	if c.counters[variable] == nil {
-		c.counters[variable] = &digest.Counter{}
-	}
-	return c.counters[variable]
-}
-
-// compare sets what was read from a file against what the source gave when it was written.
-func (r *run) compare(frequencies, fingerprint check, file *dataset.File, record *dataset.FileRecord, found *content) {
-	if found == nil {
-		return
-	}
-	if record == nil {
-		r.fail(frequencies, "%s was not compared: its checkpoint is unusable", file.Path)
-		return
-	}
-	for _, c := range file.Columns {
-		if stored, ok := record.Variables[c.Name]; !c.Generated() && c.Variable.Name == c.Name {
-			if difference := stored.Frequencies.Differs(found.counter(c.Name).Frequencies()); difference != "" || !ok {
-				r.fail(frequencies, "%s, variable %s: %s", file.Path, c.Name, difference)
-			}
-		}
-	}
-	if found.Rows != record.Rows {
-		r.fail(fingerprint, "%s has %d rows, and %d were written", file.Path, found.Rows, record.Rows)
-	} else if columns := found.Differences(record.Digest()); len(columns) > 0 {
-		r.fail(fingerprint, "%s: some rows are not as they were extracted, in the columns %v", file.Path, columns)
-	}
 }

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 import rxdb
 from rxdb._display import printable
 from rxdb.cli import analyse, describe, extract, redengine
 from rxdb.cli.common import Parser
+from rxdb.cli.spelling import respell
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -25,8 +27,17 @@ def build_parser() -> Parser:
     return parser
 
 
-def _run(arguments: list[str]) -> int:
-    parser = build_parser()
+def _in_our_words(parser: Parser, message: object) -> str:
+    """Spell the options in a message as the commands take them."""
+    commands = next(action.choices for action in parser._actions if isinstance(action.choices, dict))
+    keywords = {action.dest for command in commands.values() for action in command._actions if action.option_strings}
+    return printable(respell(str(message), keywords))
+
+
+def _run(parser: Parser, arguments: list[str]) -> int:
+    def warn(message: object, *where: object, **more: object) -> None:
+        print(_in_our_words(parser, f"warning: {message}"), file=sys.stderr)
+
     options = parser.parse_args(arguments)
     if options.version:
         print(f"rxdb {rxdb.__version__}")
@@ -34,11 +45,16 @@ def _run(arguments: list[str]) -> int:
     if options.command is None:
         parser.print_help(sys.stderr)
         return rxdb.UsageError.exit_code
-    outcome = options.run(options)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", rxdb.ExtractionWarning)
+        warnings.simplefilter("always", rxdb.SubsetWarning)
+        warnings.showwarning = warn
+        outcome = options.run(options)
     if options.json:
         print(json.dumps(outcome.data))
-    elif outcome.text:
-        print(printable(outcome.text))
+    else:
+        for text in filter(None, [printable(outcome.text), *(_in_our_words(parser, r) for r in outcome.remarks)]):
+            print(text)
     sys.stdout.flush()
     return int(outcome.exit_code)
 
@@ -48,13 +64,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a legacy console lacks some letters
+    parser = build_parser()
     try:
-        return _run(arguments)
+        return _run(parser, arguments)
     except rxdb.Error as error:
         kind = type(error).__name__.lstrip("_")
-        print(printable(f"rxdb: {kind}: {error}"), file=sys.stderr)
+        message = _in_our_words(parser, error)
+        print(f"rxdb: {kind}: {message}", file=sys.stderr)
         if "--json" in arguments:
-            print(json.dumps({"ok": False, "error": {"type": kind, "message": str(error)}}))
+            print(json.dumps({"ok": False, "error": {"type": kind, "message": message}}))
         return error.exit_code
     except KeyboardInterrupt:
         print("rxdb: interrupted", file=sys.stderr)

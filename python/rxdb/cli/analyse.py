@@ -22,7 +22,7 @@ def _add_output(parser: common.Parser, required: bool = False) -> None:
     group.add_argument("--format", choices=EXPORT_FORMATS, help="sav is SPSS, dta is Stata and xpt is SAS transport")
     group.add_argument("--delimiter", help="between CSV fields: one character, or tab (default: a comma)")
     group.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
-    group.add_argument("--memory-limit", type=int, metavar="BYTES", help="for sav, dta and xpt")
+    group.add_argument("--memory-limit", type=int, metavar="BYTES", help="for sav, dta and xpt, and for a query")
 
 
 def _add_rows(parser: common.Parser) -> None:
@@ -43,13 +43,15 @@ def register(commands: Commands) -> None:
     parser = common.command(commands, "sql", sql, "query a dataset with the embedded DuckDB")
     parser.add_argument("dataset", help="the folder that extract wrote")
     parser.add_argument("query", help="one query, in which each entity is a view")
+    parser.add_argument("--files", action="append", default=[], metavar="FILE", help="a file that the query may read")
+    common.add_reading_options(parser)
     _add_output(parser)
 
     parser = common.command(commands, "export", export, "write records as CSV, or for SPSS, Stata or SAS")
     _add_rows(parser)
     common.add_names(parser, "--columns", "of the entity or its ancestors (default: its keys and variables)")
     parser.add_argument("--states", action="store_true", help="add columns that say why a value is null")
-    parser.add_argument("--codes", action="store_true", help="give the stored special codes in place of nulls")
+    parser.add_argument("--codes", action="store_true", help="give the stored codes in place of nulls")
     _add_output(parser, required=True)
 
 
@@ -66,7 +68,8 @@ def tabulate(options: Options) -> Outcome:
 
 
 def sql(options: Options) -> Outcome:
-    return _deliver(rxdb.load(options.dataset).sql(options.query), options)
+    dataset = rxdb.load(options.dataset, **common.reading(options))
+    return _deliver(dataset.sql(options.query, files=options.files, memory_limit=options.memory_limit), options)
 
 
 def export(options: Options) -> Outcome:
@@ -88,7 +91,12 @@ def _deliver(table: rxdb.Table, options: Options) -> Outcome:
         progress=not options.quiet,
     )
     renames = [f"  {name} is now {legal}" for name, legal in written.renamed.items()]
-    return Outcome(written._asdict(), "\n".join([f"Wrote {counted(written.rows, 'row')} to {written.path}", *renames]))
+    lines = [f"Wrote {counted(written.rows, 'row')} to {written.path}", *renames]
+    return Outcome(written._asdict() | _notes(table), "\n".join(lines))
+
+
+def _notes(table: rxdb.Table) -> dict[str, list[str]]:
+    return {"notes": table.notes} if table.notes else {}
 
 
 def _print(table: rxdb.Table, options: Options) -> Outcome:
@@ -99,5 +107,6 @@ def _print(table: rxdb.Table, options: Options) -> Outcome:
         raise rxdb.UsageError(f"the result has over {_ROWS_PRINTED:,} rows; write it to a file with --output")
     columns = table.columns
     if options.json:
-        return Outcome({"columns": columns, "rows": [dict(zip(columns, row, strict=True)) for row in rows]}, "")
+        records = [dict(zip(columns, row, strict=True)) for row in rows]
+        return Outcome({"columns": columns, "rows": records, **_notes(table)}, "")
     return Outcome({}, text_table(columns, rows))

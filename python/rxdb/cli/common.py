@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 import rxdb
-from rxdb._display import printable
 
 Options: TypeAlias = argparse.Namespace
 if TYPE_CHECKING:
@@ -22,6 +20,8 @@ class Outcome(NamedTuple):
     data: dict[str, Any]
     text: str
     exit_code: int = 0
+    # Said after the text, with options spelled as the command takes them.
+    remarks: Sequence[str] = ()
 
 
 class Parser(argparse.ArgumentParser):
@@ -37,7 +37,7 @@ def command(commands: Commands, name: str, run: Callable[[Options], Outcome], su
     return parser
 
 
-def add_names(parser: Parser, option: str, help: str) -> None:
+def add_names(parser: argparse._ActionsContainer, option: str, help: str) -> None:
     """Add an option that takes names separated by commas, and may be repeated."""
 
     def split(text: str) -> list[str]:
@@ -60,10 +60,41 @@ def pairs(text: str) -> list[tuple[str, str]]:
     return [(key.strip(), value.strip()) for key, _, value in found]
 
 
+def _missing_codes(text: str) -> tuple[str, list[str]]:
+    name, _, codes = text.partition("=")
+    if not name.strip() or not codes.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form VARIABLE=CODE,CODE")
+    return name.strip(), [code.strip() for code in codes.split(",")]
+
+
+def add_reading_options(parser: Parser) -> None:
+    group = parser.add_argument_group("what codes mean")
+    group.add_argument("--as-declared", action="store_true", help="take the dictionary at its word, as Redatam does")
+    add_names(group, "--keep-codes", "variables whose every code is a valid value")
+    group.add_argument(
+        "--missing",
+        type=_missing_codes,
+        action="append",
+        metavar="VARIABLE=CODE,...",
+        help="further codes that mean missing; repeat it for several variables",
+    )
+
+
+def reading(options: Options) -> dict[str, Any]:
+    """The keywords of `open` and `load` that say what codes mean."""
+    if "as_declared" not in options:
+        return {}
+    missing: dict[str, list[str]] = {}
+    for name, codes in options.missing or ():
+        missing.setdefault(name, []).extend(codes)
+    return {"as_declared": options.as_declared, "keep_codes": options.keep_codes, "missing": missing}
+
+
 def add_open_options(parser: Parser) -> None:
     group = parser.add_argument_group("opening a database")
     group.add_argument("--engine", choices=["native", "redengine"], help="by default native, except for .rxdb")
-    group.add_argument("--encoding", help="code page of a classic database's text (default: windows-1252)")
+    group.add_argument("--encoding", help="code page of a classic database's text (default: UTF-8 or cp1252)")
+    group.add_argument("--data", metavar="FOLDER", help="where the data files are, if not with the dictionary")
     group.add_argument("--redengine", metavar="PATH", help="the RedEngine library or its folder")
     group.add_argument("--parents", type=pairs, action="extend", metavar="CHILD=PARENT,...", help="the entity tree")
     group.add_argument("--timeout", type=float, metavar="SECONDS", help="limit on one RedEngine program")
@@ -76,25 +107,21 @@ def add_database(parser: Parser, help: str = "a dictionary, or a folder or ZIP f
 
 def add_source(parser: Parser) -> None:
     add_database(parser, "a database or an extracted dataset")
+    add_reading_options(parser)
 
 
-def open_database(options: Options, path: str | None = None) -> rxdb.Database:
-    return rxdb.open(
-        path or options.database,
-        options.engine,
-        options.encoding,
-        redengine=options.redengine,
-        parents=dict(options.parents) if options.parents else None,
-        timeout=options.timeout,
-    )
+def opening(options: Options) -> dict[str, Any]:
+    """The keywords of `open` that say how to reach a database."""
+    keywords = {name: getattr(options, name) for name in ("engine", "encoding", "data", "redengine", "timeout")}
+    return {**keywords, "parents": dict(options.parents) if options.parents else None}
+
+
+def open_database(options: Options) -> rxdb.Database:
+    return rxdb.open(options.database, **opening(options), **reading(options))
 
 
 def open_source(options: Options) -> rxdb.Database | rxdb.Dataset:
     marks = "dataset-manifest.json", "_checkpoints"
     if any(os.path.exists(os.path.join(options.database, mark)) for mark in marks):
-        return rxdb.load(options.database)
+        return rxdb.load(options.database, **reading(options))
     return open_database(options)
-
-
-def warn(message: object) -> None:
-    print(printable(f"warning: {message}"), file=sys.stderr)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import rxdb
 from rxdb._display import counted, text_table
@@ -71,11 +71,23 @@ def inspect(options: Options) -> Outcome:
         found = schema.search(options.search) if options.entity is None else schema.entity(options.entity).variables
         return Outcome({"variables": [v.to_dict() for v in found]}, repr(found) if found else "No variable matches.")
 
-    schema = source.inspect() if isinstance(source, rxdb.Database) else source.schema
-    lines = [repr(schema), *(f"warning: {warning}" for warning in schema.warnings[:_WARNINGS_SHOWN])]
-    if len(schema.warnings) > _WARNINGS_SHOWN:
-        lines.append(f"and {counted(len(schema.warnings) - _WARNINGS_SHOWN, 'more warning')}; --json lists all")
-    return Outcome(schema.to_dict(), "\n".join(lines))
+    if isinstance(source, rxdb.Dataset):
+        subset = [f"This dataset is a subset of its source: only {source.subset}"] if source.subset else []
+        return _overview(source.schema, {"subset": source.subset}, subset)
+    return _overview(source.inspect(), {}, [])
+
+
+def _overview(schema: rxdb.Schema, facts: dict[str, Any], remarks: list[str]) -> Outcome:
+    blocks = [repr(schema)]
+    header, decisions = schema._decisions()
+    if decisions:
+        heading = "Codes that are not read as declared (--as-declared turns the rules off):"
+        blocks.append(f"{heading}\n{text_table(header, decisions)}")
+    warnings = schema._brief_warnings
+    remarks += [f"warning: {warning}" for warning in warnings[:_WARNINGS_SHOWN]]
+    if len(warnings) > _WARNINGS_SHOWN:
+        remarks.append(f"and {counted(len(warnings) - _WARNINGS_SHOWN, 'more warning')}; --json lists all")
+    return Outcome(schema.to_dict() | facts, "\n\n".join(blocks), remarks=remarks)
 
 
 def areas(options: Options) -> Outcome:

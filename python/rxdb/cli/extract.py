@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import rxdb
 from rxdb._display import counted, text_table
 from rxdb.cli import common
 from rxdb.cli.common import Options, Outcome
+from rxdb.database import source_of
 
 if TYPE_CHECKING:
     from rxdb.cli.common import Commands
@@ -21,7 +21,6 @@ _REQUEST = (
     "variables",
     "batch_width",
     "skip_unavailable",
-    "keep_codes",
     "part_rows",
 )
 
@@ -31,11 +30,11 @@ def _add_request(parser: common.Parser) -> None:
     common.add_names(parser, "--entity", "only these tables and their ancestors'")
     common.add_selection(parser)
     common.add_names(parser, "--variables", "only these variables")
-    common.add_names(parser, "--keep-codes", "variables whose special codes stay valid values")
     parser.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
     parser.add_argument("--partition", metavar="ENTITY", help="the level of area that one engine query selects")
     parser.add_argument("--batch-width", type=int, metavar="N", help="variables in one RedEngine table")
     parser.add_argument("--part-rows", type=int, metavar="N", help="about how many rows make a part")
+    common.add_reading_options(parser)
 
 
 def _request(options: Options) -> dict[str, Any]:
@@ -58,8 +57,8 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--level", "--validation-level", choices=_LEVELS, default="reaggregate", help="default: %(default)s"
     )
-    parser.add_argument("--source", metavar="DATABASE", help="at level full, compare each record with this")
-    parser.add_argument("--controls", metavar="CSV", help="compare counts per area with official totals")
+    parser.add_argument("--source", metavar="DATABASE", help="compare each record with this")
+    parser.add_argument("--controls", metavar="FILE", help="official totals by area to compare with, as .xlsx or CSV")
     parser.add_argument(
         "--control-columns",
         type=common.pairs,
@@ -67,6 +66,7 @@ def register(commands: Commands) -> None:
         metavar="HEADING=ENTITY,...",
         help="the entity that each heading of the totals stands for",
     )
+    parser.add_argument("--control-sheet", metavar="NAME", help="the sheet to read, where a workbook has several")
     common.add_open_options(parser)
 
 
@@ -86,14 +86,12 @@ def plan(options: Options) -> Outcome:
     totals = [counted(len(parts), "part"), f"about {described['estimated_bytes'] / 1e6:,.1f} MB of Parquet"]
     if described["programs"]:
         totals += [counted(described["programs"], "program"), counted(described["freq_rows"], "FREQ row")]
-    lines = [", ".join(totals), *(f"warning: {warning}" for warning in described["warnings"])]
-    return Outcome(described, "\n\n".join([*blocks, "\n".join(lines)]))
+    warnings = [f"warning: {warning}" for warning in described["warnings"]]
+    return Outcome(described, "\n\n".join([*blocks, ", ".join(totals)]), remarks=warnings)
 
 
 def extract(options: Options) -> Outcome:
-    with common.open_database(options) as database, warnings.catch_warnings():
-        warnings.simplefilter("always", rxdb.ExtractionWarning)
-        warnings.showwarning = lambda message, *where, **more: common.warn(message)
+    with common.open_database(options) as database:
         dataset = database.extract(
             options.output,
             workers=options.workers,
@@ -117,13 +115,14 @@ def validate(options: Options) -> Outcome:
     report = rxdb.validate(
         options.dataset,
         options.level,
-        common.open_database(options, options.source) if options.source else None,
+        source_of(options.dataset, options.source, **common.opening(options)) if options.source else None,
         options.controls,
         control_columns=dict(options.control_columns or ()),
+        control_sheet=options.control_sheet,
         progress=not options.quiet,
     )
     try:
         report.raise_for_status()
     except rxdb.Error as error:
-        return Outcome(report.to_dict(), repr(report), error.exit_code)
-    return Outcome(report.to_dict(), repr(report))
+        return Outcome(report.to_dict(), "", error.exit_code, remarks=[repr(report)])
+    return Outcome(report.to_dict(), "", remarks=[repr(report)])

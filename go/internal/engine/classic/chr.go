@@ -7,45 +7,15 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
 
 	"rxdb/go/internal/column"
-	"rxdb/go/internal/fault"
 	"rxdb/go/internal/schema"
 	"rxdb/go/internal/swar"
 )
-
-// TextEncoding looks up a code page by its IANA name (cp850) or its web name (cp1252).
-func TextEncoding(name string) (encoding.Encoding, error) {
-	if name == "" {
-		return charmap.Windows1252, nil
-	}
-	name = strings.NewReplacer("latin-1", "latin1", "_", "-").Replace(strings.ToLower(name))
-	found, _ := ianaindex.IANA.Encoding(name)
-	if found == nil {
-		found, _ = htmlindex.Get(name)
-	}
-	if found == nil || strings.HasPrefix(name, "utf-16") {
-		return nil, fault.New(fault.Usage, "unknown encoding %q; the usual ones are cp1252, cp850, latin1 and utf-8", name)
-	}
-	return found, nil
-}
-
-// encodingName is a name that TextEncoding takes back.
-func encodingName(text encoding.Encoding) string {
-	if name, err := ianaindex.MIME.Name(text); err == nil {
-		return name
-	}
-	name, _ := htmlindex.Name(text)
-	return name
-}
 
 // rowError is a value that its declaration cannot explain. row counts within one read.
 type rowError struct {
@@ -90,15 +60,19 @@ type fieldList struct {
 var storedFields = sync.Pool{New: func() any { return new(fieldList) }}
 
 // decodeText appends fixed-width fields as UTF-8. Area codes keep their padding.
+// A NUL within the text becomes a space, as most formats would cut the text short at it.
 func decodeText(into *column.Values, raw []byte, width int, text encoding.Encoding, keepPadding bool) *rowError {
 	decoder, converted := text.NewDecoder(), make([]byte, utf8.UTFMax*width)
+	if bytes.IndexByte(raw, 0) >= 0 {
+		raw = bytes.ReplaceAll(raw, []byte{0}, []byte{' '})
+	}
 	for row := range len(raw) / width {
 		field := trimPadding(raw[row*width:][:width])
 		padding := width - len(field)
 		if swar.AnyAtLeast(field, utf8.RuneSelf) {
 			n, _, err := decoder.Transform(converted, field, true)
 			if err != nil || bytes.Contains(converted[:n], []byte("\uFFFD")) && !bytes.Contains(field, []byte("\uFFFD")) {
-				return &rowError{row, fmt.Sprintf("is not valid %s text; give the right encoding, such as cp850 or latin1", encodingName(text))}
+				return &rowError{row, fmt.Sprintf("is not valid %s text; name the right code page, as in `encoding=\"cp850\"`", encodingName(text))}
 			}
 			field = converted[:n]
 		}
@@ -113,7 +87,7 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 
 // decodeDigits appends numbers that are stored as text. A blank field is missing.
 func decodeDigits(into *column.Values, raw []byte, width int, v *schema.Variable) *rowError {
-	scale := math.Pow10(v.Decimals)
+	scale, unit := math.Pow10(v.Decimals), codeUnit(v)
 	for row := range len(raw) / width {
 		field := raw[row*width:][:width]
 		whole, plain := plainDigits(field)
@@ -125,20 +99,21 @@ func decodeDigits(into *column.Values, raw []byte, width int, v *schema.Variable
 			}
 			whole, err = strconv.ParseInt(string(field), 10, 64)
 		}
-		stored := float64(whole)
+		code := float64(whole) / unit
 		switch {
 		case v.Type != column.Float64 && err == nil:
 			into.Ints = append(into.Ints, whole)
 		case err == nil:
-			into.Reals = append(into.Reals, stored/scale)
+			into.Reals = append(into.Reals, float64(whole)/scale)
 		default: // a written decimal point outranks implied decimals
 			written := parseNumber(string(field))
 			if v.Type != column.Float64 || written == nil {
 				return &rowError{row, fmt.Sprintf("holds %q, which is not a number of type %s", field, v.Kind)}
 			}
-			stored, into.Reals = *written, append(into.Reals, *written)
+			code = *written
+			into.Reals = append(into.Reals, *written)
 		}
-		if state := v.StateOf(stored); state != column.Valid {
+		if state := v.StateOf(code); state != column.Valid {
 			into.SetState(into.Len()-1, state)
 		}
 	}

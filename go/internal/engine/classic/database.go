@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/classic/plain"
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/schema"
@@ -18,7 +19,9 @@ type database struct {
 	file       engine.File
 	text       encoding.Encoding
 	codeDigits map[*schema.Entity]int
-	warnings   []string
+	plainTree  *plain.Tree
+	options    engine.Options
+	absent     []string // the declared paths that led nowhere
 }
 
 // Open reads a dictionary and checks its files. Absent or damaged data files do
@@ -28,8 +31,9 @@ func Open(ctx context.Context, options engine.Options) (engine.Database, error) 
 	if err != nil {
 		return nil, fault.Wrap(fault.DatabaseOpen, err, "cannot find %s", options.Path)
 	}
-	db := &database{codeDigits: map[*schema.Entity]int{}}
-	if db.text, err = TextEncoding(options.Encoding); err != nil {
+	db := &database{options: options, codeDigits: map[*schema.Entity]int{}}
+	asked, err := askedEncoding(options.Encoding)
+	if err != nil {
 		return nil, err
 	}
 	if db.file, err = engine.Stat(path, filepath.Base(path)); err != nil {
@@ -38,35 +42,28 @@ func Open(ctx context.Context, options engine.Options) (engine.Database, error) 
 	if db.file.Size > maxDictionaryBytes {
 		return nil, fault.New(fault.DatabaseOpen, "%s has %d bytes, beyond the limit of %d for a dictionary", path, db.file.Size, maxDictionaryBytes)
 	}
-	if db.dictionary, err = readDictionary(path, db.text); err != nil {
+	if db.dictionary, err = readDictionary(path, asked); err != nil {
 		return nil, err
 	}
-	if db.garbled && options.Encoding != "" {
-		return nil, fault.New(fault.Usage, "the labels of %s are not %s text; try another encoding, or none for Windows-1252", path, options.Encoding)
+	if err := db.locateFiles(); err != nil {
+		return nil, err
 	}
-	db.locateFiles(filepath.Dir(path))
 	if err := db.countRows(ctx); err != nil {
 		return nil, err
 	}
-	for _, e := range db.schema.Entities {
-		for _, v := range e.Variables {
-			if e.Rows == nil {
-				break
-			}
-			if warning := db.columns[e][v.Name].checkLength(db.Rows(e)); warning != "" {
-				db.warnings = append(db.warnings, v.FullName()+": "+warning)
-			}
-		}
+	db.checkLengths()
+	if err := db.chooseEncoding(asked); err != nil {
+		return nil, err
+	}
+	if err := db.findCodeUnits(ctx); err != nil {
+		return nil, err
 	}
 	db.classifyAreas()
-	for _, problem := range db.problems(engine.AllTables(db.schema)) {
-		db.warnings = append(db.warnings, problem.String())
-	}
+	db.newPlainReader()
 	return db, nil
 }
 
 func (db *database) Schema() *schema.Schema { return db.schema }
-func (db *database) Warnings() []string     { return db.warnings }
 func (db *database) Workers() int           { return parallel.Cores() }
 func (db *database) Close() error           { return nil }
 
@@ -90,7 +87,7 @@ func (db *database) Files(tables []engine.Table) []engine.File {
 	for _, table := range tables {
 		for _, e := range table.Entity.Path() {
 			if add(db.pointers[e]); e.Area {
-				add(db.codeFile(e))
+				add(&db.codeColumn(e).file)
 			}
 		}
 		for _, v := range table.Variables {
@@ -100,47 +97,8 @@ func (db *database) Files(tables []engine.Table) []engine.File {
 	return files
 }
 
-func (db *database) codeFile(area *schema.Entity) *dataFile {
-	return &db.columns[area][area.Own(area.CodeVariable).Name].file
-}
-
-// entityProblem says why e's rows cannot be told apart or placed.
-func (db *database) entityProblem(e *schema.Entity) string {
-	switch {
-	case e.IsRoot():
-		return ""
-	case db.pointers[e].problem != "":
-		return db.pointers[e].problem
-	case e.Area && db.codeFile(e).problem != "":
-		return "its codes cannot be read: " + db.codeFile(e).problem
-	case db.entityProblem(e.Parent) != "":
-		return "its parent " + e.Parent.Name + " cannot be read"
-	}
-	return ""
-}
-
-func (db *database) problems(tables []engine.Table) []engine.Problem {
-	var problems []engine.Problem
-	for _, table := range tables {
-		e := table.Entity
-		if reason := db.entityProblem(e); reason != "" {
-			problems = append(problems, engine.Problem{Entity: e.Name, Reason: reason, Kind: fault.DatabaseOpen})
-		}
-		for _, v := range table.Variables {
-			if reason := db.columns[e][v.Name].file.problem; reason != "" {
-				problems = append(problems, engine.Problem{Entity: e.Name, Variable: v.Name, Reason: reason, Kind: fault.DatabaseOpen})
-			}
-		}
-	}
-	return problems
-}
-
-func (db *database) Unavailable(_ context.Context, tables []engine.Table) ([]engine.Problem, error) {
-	return db.problems(tables), nil
-}
-
-func (db *database) Counts(_ context.Context, areas engine.Areas, e *schema.Entity) ([]int64, error) {
-	return engine.RowsPerArea(db, areas, e)
+func (db *database) codeColumn(area *schema.Entity) *storedColumn {
+	return db.columns[area][area.Own(area.CodeVariable).Name]
 }
 
 func (db *database) Partition(_ context.Context, _, asked *schema.Entity) (*schema.Entity, error) {

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"sync"
@@ -39,6 +40,22 @@ func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vect
 	})
 }
 
+// eachWindow decodes a whole column piece by piece, for as long as visit asks for more.
+func (db *database) eachWindow(ctx context.Context, v *schema.Variable, visit func(*column.Vector) (more bool)) error {
+	const windowBits = 1 << 22
+	var vector column.Vector
+	all := engine.Span{Hi: db.Rows(v.Entity)}
+	for _, rows := range all.Split(max(1, windowBits/db.columns[v.Entity][v.Name].bits)) {
+		if err := db.Read(v, rows, &vector); err != nil {
+			return err
+		}
+		if ctx.Err() != nil || !visit(&vector) {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
 // withFields passes the bytes of whole-byte values to decode, and says where a bad one is.
 func (c *storedColumn) withFields(v *schema.Variable, rows engine.Span, decode func(raw []byte) *rowError) (err error) {
 	buffer := rawBuffers.Get().(*[]byte)
@@ -47,7 +64,8 @@ func (c *storedColumn) withFields(v *schema.Variable, rows engine.Span, decode f
 		return err
 	}
 	if bad := decode(*buffer); bad != nil {
-		return fault.New(fault.DatabaseOpen, "%s: row %d of file %s %s", v.FullName(), rows.Lo+bad.row+1, c.file.Name, bad.reason)
+		cause := &badValue{file: c.file.Name, row: rows.Lo + bad.row + 1, reason: bad.reason}
+		return fault.New(fault.DatabaseOpen, "%s: %w. `skip_unavailable=True` extracts the other variables", v.FullName(), cause)
 	}
 	return nil
 }
@@ -83,6 +101,8 @@ func (c *storedColumn) allCodes(v *schema.Variable) *column.Values {
 	cached := &c.codes[0]
 	if v.KeptCodes {
 		cached = &c.codes[1]
+	} else if v.KeptMissing {
+		cached = &c.codes[2]
 	}
 	cached.Do(func() {
 		cached.Type = v.Type
@@ -124,7 +144,7 @@ func (c *storedColumn) decodeBinary(into *column.Values, raw []byte, v *schema.V
 
 // interpret turns the stored integers in values.Ints into v's values and states.
 func (c *storedColumn) interpret(values *column.Values, v *schema.Variable) {
-	markStates(values, values.Ints, c.specialUnit, v)
+	markStates(values, values.Ints, codeUnit(v), v)
 	if v.Type == column.Float64 {
 		scale := math.Pow10(v.Decimals)
 		values.Reals = column.Resize(values.Reals, len(values.Ints))

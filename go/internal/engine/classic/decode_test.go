@@ -49,6 +49,24 @@ func (r *records) describe(rows engine.Span) ([]string, error) {
 	return values, nil
 }
 
+// requireRecount fails unless the plain reader finds each value as often, and in the same places, as want has it.
+func (r *records) requireRecount(t *testing.T, want []string) {
+	t.Helper()
+	expected, counted := map[string][2]int{}, map[string][2]int{}
+	for place, value := range want {
+		expected[value] = [2]int{expected[value][0] + 1, expected[value][1] + place}
+	}
+	err := r.Count(t.Context(), r.schema.Entities[1].Variables[0], func(tally engine.Tally) {
+		for i, rows := range tally.Counts {
+			value := tally.Values.Describe(i)
+			counted[value] = [2]int{counted[value][0] + int(rows), counted[value][1] + int(tally.Places[i])}
+		}
+	})
+	if err != nil || !maps.Equal(counted, expected) {
+		t.Fatalf("counted %v, %v; want %v", counted, err, expected)
+	}
+}
+
 func TestKnownBytes(t *testing.T) {
 	const fixed, text = "<varType>REAL</varType><decimals>2</decimals>", "<varType>STRING</varType>"
 	scaledSpecial := "<varType>REAL</varType><decimals>1</decimals><range><rangeMin>1</rangeMin><rangeMax>20</rangeMax></range><missing>21</missing>"
@@ -66,6 +84,10 @@ func TestKnownBytes(t *testing.T) {
 		{"PCK", 8, "03020100", "<missing>0</missing><notappl>0</notappl>", "0 1 2 3"},
 		{"PCK", 8, "03020100", "<missing>2</missing><notappl>2</notappl>", "0 1 not_applicable 3"},
 		{"BIN", 8, "15d2", scaledSpecial, "2.1 missing"},
+		{"BIN", 5, "ad00", scaledSpecial, "missing 2"},
+		{"LNG", 9, "15000000d200000096000000", scaledSpecial, "2.1 missing 15"},
+		{"LNG", 9, "150000000f000000", scaledSpecial, "missing 1.5"},
+		{"CHR", 3, hex.EncodeToString([]byte("021210150")), scaledSpecial, "2.1 missing 15"},
 		{"INT", 5, "0100ffff", "", "1 65535"},
 		{"INT", 5, "0100ffff", "<range><rangeMin>-5</rangeMin><rangeMax>5</rangeMax></range>", "1 -1"},
 		{"LNG", 9, "feffffff", "", "4294967294"},
@@ -77,7 +99,9 @@ func TestKnownBytes(t *testing.T) {
 	} {
 		data, _ := hex.DecodeString(c.bytes)
 		want := strings.Fields(c.out)
-		got, err := oneColumn(t, c.storage, c.size, len(want), data, c.extra).describe(engine.Span{Hi: len(want)})
+		db := oneColumn(t, c.storage, c.size, len(want), data, c.extra)
+		db.requireRecount(t, want)
+		got, err := db.describe(engine.Span{Hi: len(want)})
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s %d %s: got %v, %v; want %v", c.storage, c.size, c.bytes, got, err, want)
 		}
@@ -93,7 +117,7 @@ func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
 			for i := range data { // the padding is random too
 				data[i] = byte(random.Uint32())
 			}
-			want, counts := make([]string, rows), map[string]int64{}
+			want := make([]string, rows)
 			for row := range want {
 				var value uint64
 				for bit := row * width; bit < (row+1)*width; bit++ {
@@ -104,7 +128,6 @@ func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
 					value = value<<1 | uint64(data[at]>>(7-bit%8)&1)
 				}
 				want[row] = fmt.Sprint(value)
-				counts[want[row]]++
 			}
 			db := oneColumn(t, storage, width, rows, data, "")
 			for range 20 {
@@ -114,17 +137,7 @@ func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
 					t.Fatalf("%s %d, rows %v: got %v, %v; want %v", storage, width, span, got, err, want[span.Lo:span.Hi])
 				}
 			}
-			counted := map[string]int64{}
-			err := db.Count(t.Context(), db.schema.Entities[1].Variables[0], func(values *column.Values, n []int64) {
-				for i := range n {
-					if n[i] > 0 {
-						counted[values.Describe(i)] += n[i]
-					}
-				}
-			})
-			if err != nil || !maps.Equal(counted, counts) {
-				t.Fatalf("%s %d: counted %v, %v; want %v", storage, width, counted, err, counts)
-			}
+			db.requireRecount(t, want)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"rxdb/go/internal/schema"
+	"rxdb/go/internal/swar"
 )
 
 var (
@@ -94,7 +95,6 @@ func (r *dicReader) variable() declaration {
 		}
 	}
 	v.label = r.text()
-	r.garbled = r.garbled || strings.ContainsRune(v.label, utf8.RuneError)
 	v.setAttributes(r.text())
 	r.take(2)
 	v.documentation = r.text()
@@ -126,6 +126,10 @@ func (r *dicReader) text() string {
 	raw := r.take(n)
 	if r.err != nil {
 		return ""
+	}
+	if swar.AnyAtLeast(raw, utf8.RuneSelf) {
+		r.rawLabels = append(r.rawLabels, raw...)
+		r.rawLabels = append(r.rawLabels, '\n')
 	}
 	text, err := r.decoder.Bytes(raw)
 	r.keep(err)

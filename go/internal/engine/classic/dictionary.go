@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"rxdb/go/internal/fault"
 	"rxdb/go/internal/schema"
@@ -17,16 +19,18 @@ import (
 
 const maxDictionaryBytes = 64 << 20
 
+// lineBreaks undoes Redatam's way of keeping several lines of documentation in one.
+var lineBreaks = strings.NewReplacer(`#\#r#\#n`, "\n", `#\#n`, "\n")
+
 // dictionary is what a .dic or .dicx declares: the schema, and where and how it is stored.
 type dictionary struct {
 	schema   *schema.Schema
 	pointers map[*schema.Entity]*dataFile
 	columns  map[*schema.Entity]map[string]*storedColumn
-	absent   []string // the declared paths that led nowhere
-	// garbled says that the encoding could not decode some of a .dic's labels.
-	garbled  bool
-	entities int
-	declared int
+	// rawLabels is the texts of a .dic that are not ASCII, undecoded.
+	rawLabels []byte
+	entities  int
+	declared  int
 }
 
 // declaration is one variable in the dictionary's own words, the same for both formats.
@@ -38,16 +42,23 @@ type declaration struct {
 	labels                                   []schema.Category
 }
 
-func readDictionary(path string, text encoding.Encoding) (*dictionary, error) {
+// readDictionary decodes a .dic's labels in the code page that the user asked for, or else in their own encoding.
+// That can differ from the data's.
+func readDictionary(path string, asked encoding.Encoding) (*dictionary, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fault.Wrap(fault.DatabaseOpen, err, "cannot read the dictionary")
 	}
-	d, err := parseDictionary(data, text)
-	if err != nil {
-		return nil, fault.Wrap(fault.DatabaseOpen, err, "%s is damaged, protected, or not a supported Redatam dictionary", path)
+	var d *dictionary
+	if asked != nil && asked != unicode.UTF8 {
+		d, err = parseDictionary(data, asked)
+	} else {
+		d, err = parseDictionary(data, charmap.Windows1252)
+		if err == nil && encodingOf(d.rawLabels) == unicode.UTF8 {
+			d, err = parseDictionary(data, unicode.UTF8)
+		}
 	}
-	return d, nil
+	return d, fault.Wrap(fault.DatabaseOpen, err, "%s is damaged, protected, or not a supported Redatam dictionary", path)
 }
 
 func parseDictionary(data []byte, text encoding.Encoding) (*dictionary, error) {
@@ -82,7 +93,7 @@ func (d *dictionary) addVariable(e *schema.Entity, in declaration) error {
 	}
 	v := &schema.Variable{
 		Name: strings.TrimSpace(in.name), Alias: strings.TrimSpace(in.alias), Label: strings.TrimSpace(in.label),
-		Group: strings.TrimSpace(in.group), Documentation: strings.TrimSpace(in.documentation),
+		Group: strings.TrimSpace(in.group), Documentation: strings.TrimSpace(lineBreaks.Replace(in.documentation)),
 		Kind:   schema.Kind(cmp.Or(strings.ToUpper(strings.TrimSpace(in.kind)), string(schema.Integer))),
 		Ranges: []schema.Range{},
 	}
@@ -127,11 +138,14 @@ func parseNumber(text string) *float64 {
 	return &number
 }
 
-// categories drops the empty labels, stray prose and repeated codes that real lists hold.
+// categories drops the empty labels and stray prose that real lists hold. A code with several labels keeps them all.
 func categories(kind schema.Kind, labels []schema.Category) []schema.Category {
-	kept, seen := []schema.Category{}, map[string]bool{}
+	const separator = " / "
+	kept := []schema.Category{}
+	places := map[string]int{}
 	for _, c := range labels {
-		c.Code, c.Label = strings.TrimSpace(c.Code), strings.TrimSpace(c.Label)
+		c.Code = strings.TrimSpace(c.Code)
+		c.Label = strings.TrimSpace(c.Label)
 		if kind != schema.String {
 			number := parseNumber(c.Code)
 			if number == nil {
@@ -139,12 +153,18 @@ func categories(kind schema.Kind, labels []schema.Category) []schema.Category {
 			}
 			c.Code = schema.FormatCode(*number)
 		}
-		if c.Label != "" && !seen[c.Code] {
-			kept, seen[c.Code] = append(kept, c), true
+		place, repeated := places[c.Code]
+		switch {
+		case c.Label == "":
+		case !repeated:
+			places[c.Code] = len(kept)
+			kept = append(kept, c)
+		case !strings.Contains(separator+kept[place].Label+separator, separator+c.Label+separator):
+			kept[place].Label += separator + c.Label
 		}
 	}
 	if kind != schema.String {
-		slices.SortFunc(kept, func(a, b schema.Category) int { return cmp.Compare(*parseNumber(a.Code), *parseNumber(b.Code)) })
+		slices.SortFunc(kept, func(a, b schema.Category) int { return schema.CompareCodes(a.Code, b.Code) })
 	}
 	return kept
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,30 +36,6 @@ func (f *dataFile) read(buffer []byte, offset, size, padding int) ([]byte, error
 	return buffer, fault.Wrap(fault.DatabaseOpen, err, "cannot read %s at byte %d; it may have changed since the database was opened", f.Name, offset)
 }
 
-// folder finds declared files at or below the dictionary's folder, and nowhere else.
-type folder struct {
-	root     string
-	listings map[string]map[string][]string // folder -> folded name -> names on disk
-}
-
-func newFolder(root string) *folder {
-	return &folder{root: root, listings: map[string]map[string][]string{}}
-}
-
-// FilesArrived reports whether db is a classic database, and a file that was absent when it was opened is now there.
-func FilesArrived(db engine.Database) bool {
-	native, ok := db.(*database)
-	if !ok {
-		return false
-	}
-	disk := newFolder(filepath.Dir(native.file.Path))
-	return slices.ContainsFunc(native.absent, func(declared string) bool {
-		again := dataFile{declared: declared}
-		disk.locate(&again)
-		return again.problem == ""
-	})
-}
-
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 func splitPath(declared string) []string {
@@ -73,96 +48,66 @@ func (f *dataFile) declaredFolder() string {
 	return foldName(path.Dir(path.Join(splitPath(f.declared)...)))
 }
 
-// locate tries ever shorter tails of the declared path, ignoring case.
-func (d *folder) locate(f *dataFile) {
-	if f.problem != "" {
-		return
+// FilesArrived reports whether db is a classic database, and a file that was absent when it was opened is now there.
+func FilesArrived(db engine.Database) bool {
+	native, ok := db.(*database)
+	if !ok || len(native.absent) == 0 {
+		return false
 	}
-	parts := splitPath(f.declared)
-	if len(parts) == 0 {
-		f.problem = "the dictionary names no file for it"
-		return
-	}
-	f.problem = fmt.Sprintf("file %s is absent from the dictionary's folder", parts[len(parts)-1])
-	for parts = parts[max(0, len(parts)-32):]; len(parts) > 0; parts = parts[1:] {
-		matches := d.match(parts)
-		if len(matches) > 1 {
-			f.problem = "its file could be any of " + strings.Join(matches, ", ")
-			return
-		}
-		if len(matches) == 1 {
-			var err error
-			f.problem = ""
-			if f.File, err = engine.Stat(filepath.Join(d.root, matches[0]), matches[0]); err != nil {
-				f.problem = err.Error()
-			}
-			return
-		}
-	}
-}
-
-// match only follows names that a listing holds, so ".." and drive letters lead nowhere.
-func (d *folder) match(parts []string) []string {
-	matches := []string{""}
-	for _, part := range parts {
-		var next []string
-		for _, parent := range matches {
-			names := d.list(parent)[foldName(part)]
-			if slices.Contains(names, part) {
-				names = []string{part}
-			}
-			for _, name := range names {
-				next = append(next, path.Join(parent, name))
-			}
-		}
-		matches = next
-	}
-	return matches
-}
-
-func (d *folder) list(relative string) map[string][]string {
-	if d.listings[relative] == nil {
-		listing := map[string][]string{}
-		entries, _ := os.ReadDir(filepath.Join(d.root, relative)) // what cannot be listed holds no match
-		for _, entry := range entries {
-			listing[foldName(entry.Name())] = append(listing[foldName(entry.Name())], entry.Name())
-		}
-		d.listings[relative] = listing
-	}
-	return d.listings[relative]
+	disk := native.newFinder()
+	return slices.ContainsFunc(native.absent, func(declared string) bool {
+		again := dataFile{declared: declared}
+		disk.locate(&again)
+		return again.problem == ""
+	})
 }
 
 // locateFiles finds every data file of a dictionary.
-func (d *dictionary) locateFiles(root string) {
-	disk := newFolder(root)
+func (db *database) locateFiles() error {
+	if data := db.options.Data; data != "" {
+		if info, err := os.Stat(data); err != nil || !info.IsDir() {
+			return fault.New(fault.DatabaseOpen, "`data` names the folder of the data files, and %s is not a folder", data)
+		}
+	}
+	disk := db.newFinder()
 	locate := func(f *dataFile) bool {
-		sound := f.problem == ""
-		if disk.locate(f); sound && f.problem != "" {
-			d.absent = append(d.absent, f.declared)
+		if f.problem != "" {
+			return false
+		}
+		disk.locate(f)
+		if f.problem != "" {
+			db.absent = append(db.absent, f.declared)
 		}
 		return f.problem == ""
 	}
 	claims := map[string][]*dataFile{}
 	usual := map[string]bool{}
-	for _, e := range d.schema.Entities {
+	for _, e := range db.schema.Entities {
 		if !e.IsRoot() {
-			locate(d.pointers[e])
-			usual[d.pointers[e].declaredFolder()] = true
+			locate(db.pointers[e])
+			usual[db.pointers[e].declaredFolder()] = true
 		}
-		for _, stored := range d.columns[e] {
+		for _, stored := range db.columns[e] {
 			if locate(&stored.file) {
 				claims[stored.file.Path] = append(claims[stored.file.Path], &stored.file)
 			}
 		}
 	}
-	// A file from the author's private folder must not be mistaken for its namesake here.
 	for _, files := range claims {
-		if slices.ContainsFunc(files, func(f *dataFile) bool { return f.declaredFolder() != files[0].declaredFolder() }) {
-			for _, f := range files {
-				if !usual[f.declaredFolder()] {
-					f.problem = fmt.Sprintf("file %s is absent; %s belongs to another variable", f.declared, f.Name)
-				}
-			}
+		disownNamesakes(files, usual)
+	}
+	return nil
+}
+
+// disownNamesakes keeps a file from the author's private folder from being mistaken for its namesake here.
+// All the files were found at one path.
+func disownNamesakes(files []*dataFile, usualFolders map[string]bool) {
+	if !slices.ContainsFunc(files, func(f *dataFile) bool { return f.declaredFolder() != files[0].declaredFolder() }) {
+		return
+	}
+	for _, f := range files {
+		if !usualFolders[f.declaredFolder()] {
+			f.problem = fmt.Sprintf("file %s is absent; %s belongs to another variable", f.declared, f.Name)
 		}
 	}
 }

@@ -18,8 +18,8 @@ const maxRows = 1_000_000_000
 // Offsets implements engine.Tree.
 func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint32) ([]uint32, error) {
 	file := db.pointers[e]
-	if problem := db.entityProblem(e); problem != "" {
-		return nil, fault.New(fault.DatabaseOpen, "%s cannot be read: %s", e.Name, problem)
+	if err := db.mustRead(e); err != nil {
+		return nil, err
 	}
 	if file.whole != nil {
 		return file.whole[parents.Lo : parents.Hi+1], nil

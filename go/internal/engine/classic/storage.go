@@ -2,14 +2,13 @@ package classic
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine/classic/plain"
 	"rxdb/go/internal/schema"
 )
 
@@ -33,10 +32,9 @@ type storedColumn struct {
 	storage storage
 	bits    int // per value
 	signed  bool
-	// specialUnit is how many stored units make one unit of a special code.
-	specialUnit float64
-	// codes caches every possible value of a narrow packed column, without and with kept codes.
-	codes [2]struct {
+	plain   plain.Column
+	// codes caches every possible value of a narrow packed column: as declared, with KeptCodes and with KeptMissing.
+	codes [3]struct {
 		sync.Once
 		column.Values
 	}
@@ -62,8 +60,6 @@ func (c *storedColumn) declare(v *schema.Variable, storageName, size string) {
 	negative := func(code *float64) bool { return code != nil && *code < 0 }
 	c.signed = negative(v.Missing) || negative(v.NotApplicable) || slices.ContainsFunc(v.Ranges, func(r schema.Range) bool { return r.Min < 0 })
 
-	c.specialUnit = c.findSpecialUnit(v)
-
 	switch {
 	case v.Kind == schema.String:
 		v.Type, v.Width = column.Text, c.bits/8
@@ -81,47 +77,10 @@ func (c *storedColumn) declare(v *schema.Variable, storageName, size string) {
 	v.HasStates = v.Kind != schema.String && (v.Missing != nil || v.NotApplicable != nil || c.storage == storageCHR)
 }
 
-// findSpecialUnit tells whether a fixed-point variable's special codes are declared
-// in stored or in scaled units. Both occur. Redatam gives a column just the bits
-// that the code after its range needs, so a width that fits the scaled code shows which.
-func (c *storedColumn) findSpecialUnit(v *schema.Variable) float64 {
-	scale := math.Pow10(v.Decimals)
-	for _, code := range []*float64{v.Missing, v.NotApplicable} {
-		afterRange := code != nil && slices.ContainsFunc(v.Ranges, func(r schema.Range) bool { return r.Max < *code && *code <= r.Max+2 })
-		if c.packed() && afterRange && bits.Len64(uint64(*code*scale)) == c.bits {
-			return scale
-		}
-	}
-	return 1
-}
-
 // bytesFor is the length of a file of this many rows at this many bits each.
 func (c *storedColumn) bytesFor(rows, bits int) int64 {
 	if c.storage == storagePCK {
 		return (int64(rows)*int64(bits) + 31) / 32 * 4
 	}
 	return (int64(rows)*int64(bits) + 7) / 8
-}
-
-// checkLength notes a file that cannot hold its rows as declared, and returns a warning for one that is merely long.
-func (c *storedColumn) checkLength(rows int) (warning string) {
-	if c.file.problem != "" {
-		return ""
-	}
-	// Padding to a whole word and one blank record are both usual.
-	fits := func(bits int) bool {
-		return c.bytesFor(rows, bits) <= c.file.Size && c.file.Size <= c.bytesFor(rows+1, bits)+3
-	}
-	if fits(c.bits) {
-		return ""
-	}
-	mismatch := fmt.Sprintf("file %s has %d bytes, but its %d rows need %d", c.file.Name, c.file.Size, rows, c.bytesFor(rows, c.bits))
-	if c.file.Size < c.bytesFor(rows, c.bits) {
-		c.file.problem = mismatch
-	} else if wider := int(8 * c.file.Size / int64(max(rows, 1))); rows >= 100 && wider > c.bits && fits(wider) && (c.packed() || wider%8 == 0) {
-		c.file.problem = fmt.Sprintf("%s: it fits %d bits a value, not the declared %d", mismatch, wider, c.bits)
-	} else {
-		return mismatch + "; the rest is ignored"
-	}
-	return ""
 }

@@ -66,6 +66,11 @@ func (db *database) Counts(_ context.Context, areas engine.Areas, e *schema.Enti
 	return counts, nil
 }
 
+// Undecodable finds nothing: the engine does the decoding.
+func (db *database) Undecodable(context.Context, []engine.Table) ([]engine.Problem, error) {
+	return nil, nil
+}
+
 // Partition prefers the level above the scope, since every program has a fixed cost.
 func (db *database) Partition(_ context.Context, scope, asked *schema.Entity) (*schema.Entity, error) {
 	if err := db.identity[scope].failure; err != nil {
@@ -138,7 +143,7 @@ func (db *database) Fetch(ctx context.Context, request engine.Request) (engine.R
 func refuseKeptCodes(variables []*schema.Variable) error {
 	for _, v := range variables {
 		if v.KeptCodes {
-			return fault.New(fault.Usage, "keep_codes cannot apply to %s, because RedEngine does not reveal the stored special codes; use its state column", v.FullName())
+			return fault.New(fault.Usage, "`keep_codes` cannot apply to %s, because RedEngine does not reveal the stored special codes; use its state column", v.FullName())
 		}
 	}
 	return nil

@@ -69,7 +69,7 @@ func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (b
 		return v, err
 	})
 	if errors.Is(err, worker.ErrNoAnswer) {
-		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; naming it with --parents avoids the probe", err, e.Name)
+		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; naming it in `parents` avoids the probe", err, e.Name)
 	}
 	if err != nil || forward == rejected {
 		return false, err

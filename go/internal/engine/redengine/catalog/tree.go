@@ -43,8 +43,8 @@ func (c *Catalog) growTree(ctx context.Context, listed []*schema.Entity, given m
 		}
 		e := waiting[next]
 		if err := c.place(ctx, e, given[e], placed); errors.Is(err, errUnsettled) {
-			return fault.New(fault.Schema, "%w.\nName each entity's parent with parents= in Python, or with --parents. "+
-				"If each lies below the one listed before it, that is:\n  --parents %s", err, chain(listed))
+			return fault.New(fault.Schema, "%w.\nName each entity's parent. "+
+				"If each lies below the one listed before it, that is `parents={%s}`", err, chain(listed))
 		} else if err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func askForParents(e *schema.Entity, format string, args ...any) error {
 func chain(entities []*schema.Entity) string {
 	var pairs []string
 	for i, e := range entities[1:] {
-		pairs = append(pairs, e.Name+"="+entities[i].Name)
+		pairs = append(pairs, fmt.Sprintf("%q: %q", e.Name, entities[i].Name))
 	}
-	return strings.Join(pairs, ",")
+	return strings.Join(pairs, ", ")
 }

@@ -48,7 +48,7 @@ func findNamed(path string) (string, error) {
 		library = newestIn(path)
 	}
 	if library == "" {
-		return "", fault.New(fault.IncompatibleRuntime, "there is no RedEngine library at %s; correct --redengine or RXDB_REDENGINE, or unset it and run: rxdb engine install", path)
+		return "", fault.New(fault.IncompatibleRuntime, "there is no RedEngine library at %s; correct `redengine` or RXDB_REDENGINE, or unset it and run: rxdb engine install", path)
 	}
 	return filepath.Abs(library)
 }

@@ -70,7 +70,7 @@ func Install(ctx context.Context, request Request, load func(library string) (st
 	if strings.HasPrefix(archive, "http://") || strings.HasPrefix(archive, "https://") {
 		archive = filepath.Join(work, "archive.zip")
 		if err := download(ctx, result.Source, archive); err != nil {
-			return nil, fault.Wrap(fault.IncompatibleRuntime, err, "cannot download %s (an archive fetched by other means can be installed with --from)", result.Source)
+			return nil, fault.Wrap(fault.IncompatibleRuntime, err, "cannot download %s (an archive fetched by other means can be installed with `rxdb engine install --from`)", result.Source)
 		}
 	}
 	if result.SHA256, err = engine.HashFile(ctx, archive); err != nil {

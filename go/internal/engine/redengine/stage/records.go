@@ -3,10 +3,10 @@ package stage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
@@ -128,15 +128,20 @@ func (r *Records) keepCounts(v *schema.Variable, cells *freq.Cells) error {
 }
 
 // Count implements engine.Records.
-func (r *Records) Count(_ context.Context, v *schema.Variable, add func(*column.Values, []int64)) error {
+func (r *Records) Count(_ context.Context, v *schema.Variable, add func(engine.Tally)) error {
 	for _, where := range r.columns[v.FullName()].counts {
 		var cells freq.Cells
 		if err := r.store.decode(where, &cells); err != nil {
 			return err
 		}
-		add(&cells.Dimensions[0], cells.Counts)
+		add(engine.Tally{Values: &cells.Dimensions[0], Counts: cells.Counts})
 	}
 	return nil
+}
+
+// CountChildren implements engine.Records. The engine's one table of links is all that there is.
+func (r *Records) CountChildren(context.Context, *schema.Entity, func(engine.Families)) error {
+	return errors.ErrUnsupported
 }
 
 // Coding implements engine.Records.

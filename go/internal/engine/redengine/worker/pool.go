@@ -86,7 +86,7 @@ func (pool *Pool) Run(ctx context.Context, program Program, use func(output int,
 	for attempt := 1; ; attempt++ {
 		if p == nil {
 			if p, _, err = pool.launch(ctx); fault.KindOf(err) == fault.DatabaseOpen {
-				return fault.New(fault.DatabaseOpen, "%w. It did open before: if it is locked against a second process, use --workers 1", err)
+				return fault.New(fault.DatabaseOpen, "%w. It did open before: if it is locked against a second process, use `workers=1`", err)
 			}
 		}
 		if p != nil {

@@ -1,0 +1,152 @@
+// Package plain reads a classic database a second time, in the simplest way, so that validation has
+// something to compare the fast reader with. The two share the parsed dictionary and no other code.
+package plain
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"io"
+	"math"
+	"os"
+	"strconv"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/fault"
+	"rxdb/go/internal/schema"
+)
+
+// windowBits bounds what is read from a file at once.
+const windowBits = 1 << 20
+
+// Column is what the dictionary says of one variable's file.
+type Column struct {
+	Path    string
+	Storage string // BIN, PCK, CHR, INT, LNG or DBL
+	Bits    int    // of one value
+	Text    encoding.Encoding
+}
+
+// Count tallies a variable's values in some rows. A row's place counts from 0 across the spans.
+func (c Column) Count(ctx context.Context, v *schema.Variable, spans []engine.Span, add func(engine.Tally)) error {
+	return c.count(ctx, spans, newTally(c, v, tableSize(c, spans), add))
+}
+
+func (c Column) count(ctx context.Context, spans []engine.Span, t *tally) error {
+	file, err := os.Open(c.Path)
+	if err != nil {
+		return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
+	}
+	defer file.Close()
+	var data []byte
+	window := max(1, windowBits/c.Bits)
+	place := uint64(0)
+	for _, span := range spans {
+		for first := span.Lo; first < span.Hi && ctx.Err() == nil; first += window {
+			rows := min(window, span.Hi-first)
+			data, err = c.read(file, data, first, rows)
+			if err == nil {
+				err = c.decode(t, data, first, rows, place)
+			}
+			if err != nil {
+				return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
+			}
+			t.reportSingles()
+			place += uint64(rows)
+		}
+	}
+	t.reportTable()
+	return ctx.Err()
+}
+
+func (c Column) packed() bool { return c.Storage == "BIN" || c.Storage == "PCK" }
+
+// read returns the bytes of some rows. Packed values come in the whole words that hold them.
+func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, error) {
+	start := first * c.Bits / 8
+	end := ((first+rows)*c.Bits + 7) / 8
+	needed := end
+	if c.packed() {
+		start = start / 4 * 4
+		end = (end + 3) / 4 * 4
+	}
+	buffer = append(buffer[:0], make([]byte, end-start)...)
+	n, err := file.ReadAt(buffer, int64(start))
+	if err == io.EOF && c.Storage == "BIN" && start+n >= needed {
+		err = nil // a BIN file need not fill its last word
+	}
+	return buffer, err
+}
+
+func (c Column) decode(t *tally, data []byte, first, rows int, place uint64) error {
+	if c.packed() {
+		bits := &bitReader{data: data, littleEndian: c.Storage == "PCK"}
+		bits.next(uint(first * c.Bits % 32))
+		t.addPacked(bits, rows, place)
+		return nil
+	}
+	width := c.Bits / 8
+	decoder := c.Text.NewDecoder()
+	for row := range rows {
+		field := data[row*width : (row+1)*width]
+		place := place + uint64(row)
+		var err error
+		switch {
+		case c.Storage == "INT":
+			t.addCode(uint64(binary.LittleEndian.Uint16(field)), place)
+		case c.Storage == "LNG":
+			t.addCode(uint64(binary.LittleEndian.Uint32(field)), place)
+		case c.Storage == "DBL":
+			t.addReal(math.Float64frombits(binary.LittleEndian.Uint64(field)), place)
+		case t.variable.Kind == schema.String:
+			err = t.addText(field, decoder, place)
+		default:
+			err = t.addDigits(field, place)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addText drops the padding. A NUL within the text is a space.
+func (t *tally) addText(field []byte, decoder transform.Transformer, place uint64) (err error) {
+	for len(field) > 0 && (field[len(field)-1] == ' ' || field[len(field)-1] == 0) {
+		field = field[:len(field)-1]
+	}
+	ascii := true
+	for i, b := range field {
+		if b == 0 {
+			field[i] = ' '
+		}
+		ascii = ascii && b < 128
+	}
+	if ascii {
+		t.singles.Bytes = append(t.singles.Bytes, field...)
+	} else {
+		t.singles.Bytes, _, err = transform.Append(decoder, t.singles.Bytes, field)
+	}
+	t.singles.EndText()
+	t.note(1, place)
+	return err
+}
+
+// addDigits reads a number that is stored as text. A blank is missing, and a written point outranks implied decimals.
+func (t *tally) addDigits(field []byte, place uint64) error {
+	text := string(bytes.Trim(field, " \x00"))
+	if text == "" {
+		t.addBlank(place)
+		return nil
+	}
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+		t.addCode(uint64(whole), place)
+		return nil
+	}
+	written, err := strconv.ParseFloat(string(bytes.TrimSpace([]byte(text))), 64)
+	t.addReal(written, place)
+	return err
+}

@@ -1,0 +1,166 @@
+package plain
+
+import (
+	"math"
+
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/schema"
+)
+
+const (
+	// groupBits is how many bits of narrow values are read, and counted, as one number.
+	groupBits = 12
+	// largestTable is how many codes are counted in a table. Greater ones are reported row by row.
+	largestTable = 1 << 16
+)
+
+// cell is how many rows have a code, and the sum of their places.
+type cell struct{ rows, places uint64 }
+
+// tally turns one column's stored numbers into values and states, and reports them.
+type tally struct {
+	variable *schema.Variable
+	report   func(engine.Tally)
+	bits     int
+	signed   bool
+	scale    float64 // 10 to the power of the implied decimals
+	codeUnit float64 // stored units in one unit of a special code
+
+	table    []cell // by code
+	groups   []cell // by the codes of perGroup neighbours, end to end
+	perGroup int
+
+	singles column.Values
+	counts  []int64
+	places  []uint64
+}
+
+func tableSize(c Column, spans []engine.Span) int {
+	if c.packed() && c.Bits <= groupBits {
+		return 1 << c.Bits
+	}
+	rows := 0
+	for _, span := range spans {
+		rows += span.Hi - span.Lo
+	}
+	return min(largestTable, rows)
+}
+
+func newTally(c Column, v *schema.Variable, tableSize int, report func(engine.Tally)) *tally {
+	t := &tally{variable: v, report: report, bits: c.Bits, table: make([]cell, tableSize)}
+	t.singles.Type = v.Type
+	t.signed = (c.Storage == "INT" || c.Storage == "LNG") && declaresNegative(v)
+	t.scale = math.Pow10(v.Decimals)
+	t.codeUnit = math.Pow10(v.Decimals - v.CodeDecimals)
+	if c.packed() && c.Bits <= groupBits && tableSize > 0 {
+		t.perGroup = groupBits / c.Bits
+		t.groups = make([]cell, 1<<(t.perGroup*c.Bits))
+	}
+	return t
+}
+
+func declaresNegative(v *schema.Variable) bool {
+	negative := v.Missing != nil && *v.Missing < 0 || v.NotApplicable != nil && *v.NotApplicable < 0
+	for _, r := range v.Ranges {
+		negative = negative || r.Min < 0
+	}
+	return negative
+}
+
+func (t *tally) addPacked(bits *bitReader, rows int, place uint64) {
+	row := 0
+	if t.perGroup > 0 {
+		groups := rows / t.perGroup
+		bits.tallyGroups(t.groups, groups, uint(t.perGroup*t.bits), place, uint64(t.perGroup))
+		row = groups * t.perGroup
+	}
+	for ; row < rows; row++ {
+		t.addCode(bits.next(uint(t.bits)), place+uint64(row))
+	}
+}
+
+func (t *tally) addCode(code, place uint64) {
+	if code < uint64(len(t.table)) {
+		t.table[code].rows++
+		t.table[code].places += place
+		return
+	}
+	t.appendCode(code)
+	t.note(1, place)
+}
+
+func (t *tally) addReal(number float64, place uint64) {
+	t.singles.Reals = append(t.singles.Reals, number)
+	t.markState(number)
+	t.note(1, place)
+}
+
+func (t *tally) addBlank(place uint64) {
+	t.singles.AppendNull(column.Missing)
+	t.note(1, place)
+}
+
+// appendCode adds the value that a stored integer stands for.
+func (t *tally) appendCode(code uint64) {
+	stored := int64(code)
+	if t.signed && stored >= 1<<(t.bits-1) {
+		stored -= 1 << t.bits
+	}
+	if t.variable.Type == column.Float64 {
+		t.singles.Reals = append(t.singles.Reals, float64(stored)/t.scale)
+	} else {
+		t.singles.Ints = append(t.singles.Ints, stored)
+	}
+	t.markState(float64(stored) / t.codeUnit)
+}
+
+// markState makes the latest value null, if its code is a special one.
+func (t *tally) markState(code float64) {
+	v, latest := t.variable, t.singles.Len()-1
+	switch {
+	case v.KeptCodes:
+	case v.NotApplicable != nil && code == *v.NotApplicable:
+		t.singles.SetState(latest, column.NotApplicable)
+	case v.Missing != nil && code == *v.Missing && !v.KeptMissing:
+		t.singles.SetState(latest, column.Missing)
+	}
+}
+
+// note says how many rows have the latest value, and the sum of their places.
+func (t *tally) note(rows, places uint64) {
+	t.counts = append(t.counts, int64(rows))
+	t.places = append(t.places, places)
+}
+
+func (t *tally) reportSingles() {
+	if len(t.counts) > 0 {
+		t.report(engine.Tally{Values: &t.singles, Counts: t.counts, Places: t.places})
+	}
+	t.singles.Reset(t.variable.Type)
+	t.counts = t.counts[:0]
+	t.places = t.places[:0]
+}
+
+func (t *tally) reportTable() {
+	t.splitGroups()
+	for code, c := range t.table {
+		if c.rows > 0 {
+			t.appendCode(uint64(code))
+			t.note(c.rows, c.places)
+		}
+	}
+	t.reportSingles()
+}
+
+// splitGroups credits each member of a group to its own code. The first member has the highest bits.
+func (t *tally) splitGroups() {
+	for group, c := range t.groups {
+		for member := t.perGroup - 1; member >= 0 && c.rows > 0; member-- {
+			code := group % (1 << t.bits)
+			group >>= t.bits
+			t.table[code].rows += c.rows
+			t.table[code].places += c.places + c.rows*uint64(member)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package validate
+
+import (
+	"rxdb/go/internal/column"
+	"rxdb/go/internal/digest"
+	"rxdb/go/internal/table"
+)
+
+// content is what a reader found in the values of some rows of a file.
+type content struct {
+	digest.Table
+	counters map[string]*digest.Counter
+	// withOrder asks for orders, by variable. start is the place of the first row in the file.
+	withOrder bool
+	start     int
+	orders    map[string]digest.Sum
+}
+
+func newContent() *content {
+	return &content{
+		Table:    digest.Table{Sums: map[string]digest.Sum{}},
+		counters: map[string]*digest.Counter{},
+		orders:   map[string]digest.Sum{},
+	}
+}
+
+func (c *content) counter(variable string) *digest.Counter {
+	if c.counters[variable] == nil {
+		c.counters[variable] = &digest.Counter{}
+	}
+	return c.counters[variable]
+}
+
+func (c *content) merge(other *content) {
+	c.Add(other.Table)
+	for name, counter := range other.counters {
+		c.counter(name).Merge(counter)
+	}
+	for name, order := range other.orders {
+		c.orders[name] += order
+	}
+}
+
+// addBatch digests the next rows. read gives a column, or nil if it must be passed over.
+func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int, read func(col int) (*column.Vector, error)) error {
+	keyColumn := layout.KeyColumn()
+	if keyColumn < 0 {
+		hasher.Weigh(nil, rows)
+	} else {
+		keys, err := read(keyColumn)
+		if err != nil {
+			return err
+		}
+		c.Sums[layout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
+	}
+	for i, col := range layout.Columns {
+		if col.Role == table.State || i == keyColumn {
+			continue
+		}
+		vector, err := read(i)
+		if err != nil {
+			return err
+		}
+		if vector != nil {
+			c.addColumn(hasher, col, vector)
+		}
+	}
+	c.Rows += int64(rows)
+	return nil
+}
+
+func (c *content) addColumn(hasher *digest.Hasher, col table.Column, vector *column.Vector) {
+	sum, counts := hasher.Sum(vector)
+	c.Sums[col.Name] += sum
+	if col.Role != table.Variable {
+		return
+	}
+	c.counter(col.Name).Add(vector.Values, counts)
+	if c.withOrder {
+		c.orders[col.Name] += hasher.Order(vector, c.start+int(c.Rows))
+	}
+}
