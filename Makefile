@@ -41,7 +41,7 @@ lint: $(INSTALLED) $(BIN)/staticcheck
 crash-test:
 	go test ./go/internal/extract -timeout 30m -points 40
 
-FUZZ := engine/classic:Dic engine/classic:Dicx engine/classic:Pointers validate:Documents parquetio:DamagedFile
+FUZZ := engine/classic:Dic engine/classic:Dicx engine/classic:Pointers validate:Documents store/parquetio:DamagedFile
 FUZZ_TIME ?= 60s
 
 fuzz:

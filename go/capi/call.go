@@ -3,14 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"reflect"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"rxdb/go/internal/fault"
+	json "github.com/goccy/go-json"
+
+	"rxdb/go/internal/base/fault"
 )
 
 // call is one run of an operation. It runs on a goroutine of its own,

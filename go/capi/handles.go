@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
 )
 
 // registry numbers Go values, so that Python can refer to them. A stale number finds nothing.

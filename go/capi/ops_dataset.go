@@ -1,10 +1,10 @@
 package main
 
 import (
-	"rxdb/go/internal/compare"
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/query"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/analysis/sql"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/validate/compare"
 )
 
 func init() {
@@ -26,9 +26,9 @@ func init() {
 	})
 	on("sql", use[*dataset.Dataset], func(c *call, d *dataset.Dataset, request struct {
 		sourceRequest
-		query.Request
+		sql.Request
 	}) (any, error) {
-		return c.keepTable(query.Dataset(c, d, request.Request))
+		return c.keepTable(sql.Query(c, d, request.Request))
 	})
 	register("compare", func(c *call, request struct{ Left, Right string }) (any, error) {
 		left, err := dataset.Load(request.Left)

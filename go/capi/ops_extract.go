@@ -3,10 +3,10 @@ package main
 import (
 	"sync/atomic"
 
-	"rxdb/go/internal/controls"
+	"rxdb/go/internal/engine/open"
 	"rxdb/go/internal/extract"
-	"rxdb/go/internal/source"
 	"rxdb/go/internal/validate"
+	"rxdb/go/internal/validate/totals"
 )
 
 type extractRequest struct {
@@ -27,11 +27,11 @@ type jobRequest struct {
 func (r jobRequest) handle() uint64 { return r.Job }
 
 func init() {
-	onDatabase("extract", func(c *call, s *source.Source, request extractRequest) (any, error) {
+	onDatabase("extract", func(c *call, s *open.Source, request extractRequest) (any, error) {
 		request.SourcePath = s.Path
 		return extract.Run(c, s.Database, request.Request, func(p extract.Progress) { c.report(progress(p)) })
 	})
-	onDatabase("extract.begin", func(c *call, s *source.Source, request extractRequest) (_ any, err error) {
+	onDatabase("extract.begin", func(c *call, s *open.Source, request extractRequest) (_ any, err error) {
 		j := &job{}
 		j.driver.Store(c)
 		request.SourcePath = s.Path
@@ -41,7 +41,7 @@ func init() {
 		}
 		return map[string]any{"handle": c.keepWithUses(j, j.Close), "tasks": j.Tasks()}, nil
 	})
-	onDatabase("extract.task", func(c *call, s *source.Source, request struct {
+	onDatabase("extract.task", func(c *call, s *open.Source, request struct {
 		sourceRequest
 		Task extract.Task
 	}) (any, error) {
@@ -56,11 +56,11 @@ func init() {
 
 func runValidation(c *call, request struct {
 	sourceRequest
-	controls.Request
+	totals.Request
 	Dataset string `json:"path"`
 	Level   string `json:"level"`
 }) (any, error) {
-	options := validate.Options{Level: request.Level, Progress: func(done, total int64) {
+	options := validate.Options{Level: request.Level, Totals: request.Request, Progress: func(done, total int64) {
 		c.report(progress{Stage: "validating", Done: done, Total: total})
 	}}
 	if request.Source != 0 {
@@ -69,9 +69,6 @@ func runValidation(c *call, request struct {
 			return nil, err
 		}
 		options.Source = s.Database
-	}
-	if request.Path != "" {
-		return controls.Validate(c, request.Dataset, options, request.Request)
 	}
 	return validate.Run(c, request.Dataset, options)
 }

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/lookup"
-	"rxdb/go/internal/read"
-	"rxdb/go/internal/scan"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/tabulate"
+	"rxdb/go/internal/analysis/areas"
+	"rxdb/go/internal/analysis/read"
+	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/analysis/tabulate"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // records takes the handle of a dataset or of a database.
@@ -25,7 +25,7 @@ func (c *call) records(handle uint64) (scan.Source, error) {
 func onRecords[Request targeted](name string, run func(*call, scan.Source, Request) (any, error)) {
 	on(name, (*call).records, func(c *call, source scan.Source, request Request) (any, error) {
 		result, err := run(c, source, request)
-		return result, lookup.Explain(c, source, err)
+		return result, areas.Explain(c, source, err)
 	})
 }
 
@@ -53,8 +53,8 @@ func init() {
 	})
 	onRecords("areas", func(c *call, source scan.Source, request struct {
 		sourceRequest
-		lookup.Request
+		areas.Request
 	}) (any, error) {
-		return lookup.Areas(c, source, request.Request)
+		return areas.Find(c, source, request.Request)
 	})
 }

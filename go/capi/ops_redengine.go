@@ -7,7 +7,7 @@ import (
 	"rxdb/go/internal/engine/redengine"
 	"rxdb/go/internal/engine/redengine/install"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/qualify"
+	"rxdb/go/internal/extract/qualify"
 )
 
 // workerScript loads this same library in a bare interpreter, so that no second binary is needed.

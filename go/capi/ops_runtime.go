@@ -3,14 +3,15 @@ package main
 import (
 	"os"
 
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/version"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/query"
+	"rxdb/go/internal/store/duckdb"
 )
 
 func init() {
-	register("version", func(*call, struct{}) (any, error) { return engine.Version, nil })
+	register("version", func(*call, struct{}) (any, error) { return version.Number, nil })
 	register("info", info)
 	// Go sees the environment only as it was when the process started.
 	register("temporary_folder", func(_ *call, request struct{ Folder string }) (any, error) {
@@ -27,12 +28,12 @@ func info(c *call, request struct {
 	RedEngine string `json:"redengine"`
 }) (any, error) {
 	out := struct {
-		engine.Host
+		version.Host
 		DuckDB string `json:"duckdb_version"`
 		engine.Runtime
 		Compatible *bool  `json:"redengine_compatible"`
 		Problem    string `json:"redengine_problem,omitempty"`
-	}{Host: engine.ThisHost(), DuckDB: query.Version()}
+	}{Host: version.ThisHost(), DuckDB: duckdb.Version()}
 	if request.Source != 0 {
 		s, err := c.source(request.Source)
 		if err != nil {
@@ -46,8 +47,8 @@ func info(c *call, request struct {
 	runtime, err := redengine.Info(c, request.RedEngine)
 	if fault.KindOf(err) == fault.IncompatibleRuntime {
 		// Classic databases need no RedEngine, so its absence is news and not a failure.
-		runtime, out.Problem = engine.Runtime{Engine: "native", Capabilities: map[string]*bool{}}, err.Error()
-		for _, name := range []string{"selection", "number", "inherited_define", "freq", "cmpcode"} {
+		runtime, out.Problem = engine.Runtime{Engine: engine.Native, Capabilities: map[string]*bool{}}, err.Error()
+		for _, name := range engine.CoreCapabilities {
 			runtime.Capabilities[name] = nil
 		}
 	} else if err != nil {

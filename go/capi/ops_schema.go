@@ -4,9 +4,9 @@ import (
 	"os"
 	"slices"
 
-	"rxdb/go/internal/codebook"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/analysis/codebook"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/schema"
 )
 
 type schemaRequest struct {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"rxdb/go/internal/export"
-	"rxdb/go/internal/result"
+	"rxdb/go/internal/analysis/export"
+	"rxdb/go/internal/analysis/result"
 )
 
 type tableRequest struct {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/cdata"
 
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/result"
+	"rxdb/go/internal/analysis/result"
+	"rxdb/go/internal/base/fault"
 )
 
 // exportStream returns the address of a new ArrowArrayStream over the table, which calls done when it is released.

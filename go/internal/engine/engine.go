@@ -7,9 +7,9 @@ package engine
 import (
 	"context"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // Options say how to open a database.
@@ -35,20 +35,23 @@ type Database interface {
 	Tree
 	Schema() *schema.Schema
 	Runtime() Runtime
+	Traits() Traits
 	Warnings() []string
+	// FilesArrived reports whether a file that was absent when the database was opened is now there.
+	FilesArrived() bool
 	// Files lists the source files that tables depend on, the dictionary first.
 	// With nil it lists every file that is present.
-	Files(tables []Table) []File
+	Files(tables []Projection) []File
 	// Unavailable lists what cannot be read of tables, before any work.
-	Unavailable(ctx context.Context, tables []Table) ([]Problem, error)
+	Unavailable(ctx context.Context, tables []Projection) ([]Problem, error)
 	// Undecodable reads tables whole, and lists the variables that hold a value which their declaration cannot explain.
-	Undecodable(ctx context.Context, tables []Table) ([]Problem, error)
+	Undecodable(ctx context.Context, tables []Projection) ([]Problem, error)
 	// Counts returns the number of rows of e, which is at or below areas.Level, in each of the areas.
 	// It finds them in another way than Fetch does.
 	Counts(ctx context.Context, areas Areas, e *schema.Entity) ([]int64, error)
 	// Partition chooses the level at which to select the records scoped to scope.
 	// asked is the user's choice or nil, and is scope or an area above it.
-	// The answer is scope or an area above it, or nil for "any range of areas will do".
+	// The answer is scope or an area above it.
 	Partition(ctx context.Context, scope, asked *schema.Entity) (*schema.Entity, error)
 	// Workers is how many parts to fetch at once, if the user does not say.
 	Workers() int
@@ -58,6 +61,17 @@ type Database interface {
 	Close() error
 }
 
+// Traits are the ways in which engines differ, where a caller must know.
+type Traits struct {
+	// RandomAccess says that a fetch costs nothing, and can be of any range of areas.
+	// The Database's own Tree then answers for records too.
+	RandomAccess bool
+	// LabelsComeWithData says that the schema lacks them, and Records.Coding has them.
+	LabelsComeWithData bool
+	// Batched says that Request.BatchWidth has an effect.
+	Batched bool
+}
+
 // Tree says how rows nest. Rows are numbered from 0 in source order.
 type Tree interface {
 	// Rows is the number of rows of e.
@@ -65,9 +79,9 @@ type Tree interface {
 	// Offsets returns the first row of e under each row of its parent from
 	// parents.Lo to parents.Hi inclusive: parents.Len()+1 numbers that never fall.
 	// It may use buffer's memory. The caller does not change the result.
-	Offsets(e *schema.Entity, parents Span, buffer []uint32) ([]uint32, error)
+	Offsets(e *schema.Entity, parents column.Span, buffer []uint32) ([]uint32, error)
 	// LocalCodes appends each area's own code to into. A full code joins those of an area's path.
-	LocalCodes(area *schema.Entity, rows Span, into *column.Values) error
+	LocalCodes(area *schema.Entity, rows column.Span, into *column.Values) error
 }
 
 // Records is the answer to a Request. Its Tree has the database's areas, under
@@ -76,7 +90,7 @@ type Records interface {
 	Tree
 	// Read fills into with a requested variable's values and states. rows lie within the request.
 	// v may be a copy of the schema's variable (see Variable.KeepingCodes).
-	Read(v *schema.Variable, rows Span, into *column.Vector) error
+	Read(v *schema.Variable, rows column.Span, into *column.Vector) error
 	// Count reports a variable's frequencies over the whole request, found in another way
 	// than Read's. It may call add many times, and repeat values.
 	Count(ctx context.Context, v *schema.Variable, add func(Tally)) error
@@ -112,7 +126,7 @@ type Families struct {
 // record ancestors, parents first.
 type Request struct {
 	Areas  Areas
-	Tables []Table
+	Tables []Projection
 	// BatchWidth is the number of variables in one FREQ; 0 is the engine's default.
 	BatchWidth int
 	// Workers is how many engine processes the whole run may use; 0 is Database.Workers.
@@ -121,23 +135,23 @@ type Request struct {
 	CountOnly bool
 }
 
-// Table is an entity with the variables wanted from it.
-type Table struct {
+// Projection is an entity with the variables wanted from it.
+type Projection struct {
 	Entity    *schema.Entity
 	Variables []*schema.Variable
 }
 
-// AllTables lists every entity with all its variables.
-func AllTables(s *schema.Schema) []Table {
-	tables := make([]Table, len(s.Entities))
+// Everything lists every entity with all its variables.
+func Everything(s *schema.Schema) []Projection {
+	tables := make([]Projection, len(s.Entities))
 	for i, e := range s.Entities {
-		tables[i] = Table{Entity: e, Variables: e.Variables}
+		tables[i] = Projection{Entity: e, Variables: e.Variables}
 	}
 	return tables
 }
 
 // Variables lists the variables of some tables.
-func Variables(tables []Table) (variables []*schema.Variable) {
+func Variables(tables []Projection) (variables []*schema.Variable) {
 	for _, t := range tables {
 		variables = append(variables, t.Variables...)
 	}
@@ -147,7 +161,7 @@ func Variables(tables []Table) (variables []*schema.Variable) {
 // Areas are rows of one area entity, or the root's single row.
 type Areas struct {
 	Level *schema.Entity
-	Spans []Span // ascending and disjoint
+	Spans []column.Span // ascending and disjoint
 }
 
 // Problem is a variable, or a whole entity, that cannot be read.
@@ -179,13 +193,23 @@ type Runtime struct {
 	Engine           string  `json:"engine"` // "native" or "redengine"
 	RedEngineVersion *string `json:"redengine_version"`
 	Encoding         string  `json:"encoding,omitempty"` // of a classic database's text
-	// Capabilities has selection, number, inherited_define, freq, cmpcode and the like.
+	// Capabilities has the CoreCapabilities, TableView and any of the engine's own.
 	// A nil value was not probed.
 	Capabilities map[string]*bool `json:"capabilities"`
 }
 
+// The capabilities that the specification names. An engine may report others too.
+const (
+	Selection       = "selection"
+	Number          = "number"
+	InheritedDefine = "inherited_define"
+	Freq            = "freq"
+	Cmpcode         = "cmpcode"
+	TableView       = "table_view"
+)
+
+// CoreCapabilities are those by which records are extracted.
+var CoreCapabilities = []string{Selection, Number, InheritedDefine, Freq, Cmpcode}
+
 // Native is the Runtime.Engine that needs nothing installed.
 const Native = "native"
-
-// Version is rxdb's own version.
-const Version = "0.2.0"

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sort"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 func offsetAt(t Tree, e *schema.Entity, parent int) (int, error) {
-	offsets, err := t.Offsets(e, Span{parent, parent}, nil)
+	offsets, err := t.Offsets(e, column.Span{Lo: parent, Hi: parent}, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -19,15 +19,15 @@ func offsetAt(t Tree, e *schema.Entity, parent int) (int, error) {
 }
 
 // Down returns the rows of e that descend from some rows of its ancestor from.
-func Down(t Tree, from *schema.Entity, rows Span, e *schema.Entity) (_ Span, err error) {
+func Down(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) (_ column.Span, err error) {
 	if e == from {
 		return rows, nil
 	}
 	if rows, err = Down(t, from, rows, e.Parent); err != nil {
-		return Span{}, err
+		return column.Span{}, err
 	}
 	if rows.Lo, err = offsetAt(t, e, rows.Lo); err != nil {
-		return Span{}, err
+		return column.Span{}, err
 	}
 	rows.Hi, err = offsetAt(t, e, rows.Hi)
 	return rows, err
@@ -37,13 +37,13 @@ func Down(t Tree, from *schema.Entity, rows Span, e *schema.Entity) (_ Span, err
 const Stride = 1024
 
 // Up returns the rows of ancestor from the one above the first of rows to the one above the last.
-func Up(t Tree, e *schema.Entity, rows Span, ancestor *schema.Entity) (_ Span, err error) {
+func Up(t Tree, e *schema.Entity, rows column.Span, ancestor *schema.Entity) (_ column.Span, err error) {
 	for ; e != ancestor && rows.Len() > 0; e = e.Parent {
 		if rows.Lo, err = parentOf(t, e, rows.Lo); err != nil {
-			return Span{}, err
+			return column.Span{}, err
 		}
 		if rows.Hi, err = parentOf(t, e, rows.Hi-1); err != nil {
-			return Span{}, err
+			return column.Span{}, err
 		}
 		rows.Hi++
 	}
@@ -57,13 +57,13 @@ func parentOf(t Tree, e *schema.Entity, row int) (_ int, err error) {
 		err = cmp.Or(err, failure)
 		return end > row
 	})
-	offsets, failure := t.Offsets(e, Span{first, min(first+Stride, parents)}, nil)
+	offsets, failure := t.Offsets(e, column.Span{Lo: first, Hi: min(first+Stride, parents)}, nil)
 	return first + sort.Search(len(offsets)-2, func(i int) bool { return int(offsets[i+1]) > row }), cmp.Or(err, failure)
 }
 
 // RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.
-func RowsOf(t Tree, areas Areas, e *schema.Entity) ([]Span, error) {
-	spans := make([]Span, len(areas.Spans))
+func RowsOf(t Tree, areas Areas, e *schema.Entity) ([]column.Span, error) {
+	spans := make([]column.Span, len(areas.Spans))
 	for i, span := range areas.Spans {
 		var err error
 		if areas.Level.Contains(e) {
@@ -75,12 +75,12 @@ func RowsOf(t Tree, areas Areas, e *schema.Entity) ([]Span, error) {
 			return nil, err
 		}
 	}
-	return Union(spans), nil
+	return column.Union(spans), nil
 }
 
 // FirstRows returns the first row of e under each of the rows of its ancestor from,
 // and after them the end of the last.
-func FirstRows(t Tree, from *schema.Entity, rows Span, e *schema.Entity) ([]uint32, error) {
+func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) ([]uint32, error) {
 	if e.Parent == from {
 		offsets, err := t.Offsets(e, rows, nil)
 		return slices.Clone(offsets), err
@@ -98,7 +98,7 @@ func FirstRows(t Tree, from *schema.Entity, rows Span, e *schema.Entity) ([]uint
 		for end < len(firsts) && firsts[end] <= min(lo+window, firsts[end-1]+longGap) {
 			end++
 		}
-		parents := Span{int(lo), int(firsts[end-1])}
+		parents := column.Span{Lo: int(lo), Hi: int(firsts[end-1])}
 		buffer = column.Resize(buffer, parents.Len()+1)
 		offsets, err := t.Offsets(e, parents, buffer)
 		if err != nil {
@@ -112,7 +112,7 @@ func FirstRows(t Tree, from *schema.Entity, rows Span, e *schema.Entity) ([]uint
 }
 
 // Codes returns the full codes of some areas. The root's is empty.
-func Codes(t Tree, area *schema.Entity, rows Span) (*column.Values, error) {
+func Codes(t Tree, area *schema.Entity, rows column.Span) (*column.Values, error) {
 	codes := &column.Values{Type: column.Text}
 	if area.IsRoot() || rows.Len() == 0 {
 		codes.Ends = make([]uint32, rows.Len())
@@ -157,7 +157,7 @@ func findUnder(t Tree, path []*schema.Entity, parent int, code []byte) (int, err
 		}
 		return parent, nil
 	}
-	rows, err := Down(t, path[0].Parent, Span{parent, parent + 1}, path[0])
+	rows, err := Down(t, path[0].Parent, column.Span{Lo: parent, Hi: parent + 1}, path[0])
 	if err != nil {
 		return -1, err
 	}
@@ -178,9 +178,9 @@ func findUnder(t Tree, path []*schema.Entity, parent int, code []byte) (int, err
 // RowsPerArea returns the number of rows of e, which is at or below the areas' level, in each area.
 func RowsPerArea(t Tree, areas Areas, e *schema.Entity) ([]int64, error) {
 	if e == areas.Level {
-		return slices.Repeat([]int64{1}, Total(areas.Spans)), nil
+		return slices.Repeat([]int64{1}, column.Total(areas.Spans)), nil
 	}
-	counts := make([]int64, 0, Total(areas.Spans))
+	counts := make([]int64, 0, column.Total(areas.Spans))
 	for _, span := range areas.Spans {
 		firsts, err := FirstRows(t, areas.Level, span, e)
 		if err != nil {

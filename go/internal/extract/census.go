@@ -5,10 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // refuseAnotherCensus fails if what is written came from another census than the source.
@@ -97,12 +98,12 @@ func (j *Job) countRows(ctx context.Context, e, level *schema.Entity, firstCode,
 	if err != nil || first < 0 || last < first {
 		return 0, err
 	}
-	span := engine.Span{Lo: first, Hi: last + 1}
+	span := column.Span{Lo: first, Hi: last + 1}
 	if !e.IsRecord() {
 		rows, err := engine.Down(j.db, level, span, e)
 		return int64(rows.Len()), err
 	}
-	counts, err := j.db.Counts(ctx, engine.Areas{Level: level, Spans: []engine.Span{span}}, e)
+	counts, err := j.db.Counts(ctx, engine.Areas{Level: level, Spans: []column.Span{span}}, e)
 	var rows int64
 	for _, count := range counts {
 		rows += count
@@ -116,8 +117,8 @@ func (j *Job) tellingFiles(hasRecords bool) []engine.File {
 	all := j.db.Files(nil)
 	common := map[string]bool{all[0].Path: true} // the dictionary
 	if hasRecords {
-		tables := engine.AllTables(j.db.Schema())
-		areas := slices.DeleteFunc(tables, func(t engine.Table) bool { return t.Entity.IsRecord() })
+		tables := engine.Everything(j.db.Schema())
+		areas := slices.DeleteFunc(tables, func(t engine.Projection) bool { return t.Entity.IsRecord() })
 		for _, file := range j.db.Files(areas) {
 			common[file.Path] = true
 		}
@@ -133,7 +134,7 @@ func (j *Job) tellingFiles(hasRecords bool) []engine.File {
 }
 
 // sharesAFile reports whether any of the files has the content of an earlier one, under whatever name.
-func sharesAFile(ctx context.Context, files, earlier []engine.File) (bool, error) {
+func sharesAFile(ctx context.Context, files []engine.File, earlier []dataset.InputFile) (bool, error) {
 	sizes, hashes := map[int64]bool{}, map[string]bool{}
 	for _, file := range earlier {
 		sizes[file.Size] = true

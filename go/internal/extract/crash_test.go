@@ -4,7 +4,6 @@ package extract_test
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
@@ -17,15 +16,17 @@ import (
 	"syscall"
 	"testing"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/durable"
+	json "github.com/goccy/go-json"
+
+	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/engine/redengine"
 	"rxdb/go/internal/engine/redengine/standintest"
 	"rxdb/go/internal/extract"
-	"rxdb/go/internal/fault"
 	"rxdb/go/internal/plan"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/testkit"
 	"rxdb/go/internal/validate"
 )

@@ -3,21 +3,22 @@ package extract
 import (
 	"context"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/parquetio"
+	"rxdb/go/internal/engine/keys"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/digest"
+	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/parquetio"
 )
 
 // writeFile writes one table's share of a part. Row groups are encoded in parallel and written in order.
-func (w *writer) writeFile(ctx context.Context, records engine.Records, part *plan.Part, t engine.Table) (record dataset.FileRecord, err error) {
-	layout := table.NewLayout(t.Entity, t.Variables)
+func (w *writer) writeFile(ctx context.Context, records engine.Records, part *plan.Part, t engine.Projection) (record dataset.FileRecord, err error) {
+	tableLayout := layout.NewLayout(t.Entity, t.Variables)
 	record.Entity, record.Path, record.Bounds = t.Entity.Name, dataset.PartPath(t.Entity.Name, part.Number), dataset.Bounds{}
-	batches, err := table.Batches(records, part.Areas, t.Entity, layout.Columns)
+	batches, err := keys.Batches(records, part.Areas, t.Entity, tableLayout.Columns)
 	if err != nil {
 		return record, err
 	}
@@ -26,21 +27,21 @@ func (w *writer) writeFile(ctx context.Context, records engine.Records, part *pl
 		return record, err
 	}
 	defer file.Discard()
-	parquet, err := parquetio.NewWriter(file, layout.Arrow())
+	parquet, err := parquetio.NewWriter(file, tableLayout.Arrow())
 	if err != nil {
 		return record, err
 	}
-	written := digest.Table{Sums: map[string]digest.Sum{}}
-	for _, c := range layout.Columns {
-		if c.Role != table.State {
+	written := digest.Digest{Sums: map[string]digest.Sum{}}
+	for _, c := range tableLayout.Columns {
+		if c.Role != layout.State {
 			written.Sums[c.Name] = 0 // a table without rows still has its columns in the fingerprint
 		}
 	}
 	err = parallel.Map(ctx, w.encoders, len(batches), func(e *groupEncoder, i int) (*encodedGroup, error) {
 		e.batch.Reset(records, t.Entity, batches[i])
-		return e.encode(layout)
+		return e.encode(tableLayout)
 	}, func(_ int, group *encodedGroup) error {
-		written.Add(group.Table)
+		written.Add(group.Digest)
 		for entity, bounds := range group.bounds {
 			record.Bounds.Include(entity, bounds[0])
 			record.Bounds.Include(entity, bounds[1])
@@ -63,8 +64,8 @@ func (w *writer) writeFile(ctx context.Context, records engine.Records, part *pl
 
 // groupEncoder is one worker's buffers. It handles one column at a time, which stays in the CPU's cache.
 type groupEncoder struct {
-	batch      table.Batch
-	keys       column.Vector
+	batch      keys.Batch
+	rowKeys    column.Vector
 	vector     column.Vector
 	dictionary column.Dictionary
 	hasher     digest.Hasher
@@ -72,53 +73,53 @@ type groupEncoder struct {
 }
 
 type encodedGroup struct {
-	digest.Table
+	digest.Digest
 	chunks []parquetio.Chunk
 	bounds dataset.Bounds
 }
 
-func (e *groupEncoder) encode(layout *table.Layout) (*encodedGroup, error) {
-	group := &encodedGroup{chunks: make([]parquetio.Chunk, len(layout.Columns)), bounds: dataset.Bounds{}}
+func (e *groupEncoder) encode(tableLayout *layout.Layout) (*encodedGroup, error) {
+	group := &encodedGroup{chunks: make([]parquetio.Chunk, len(tableLayout.Columns)), bounds: dataset.Bounds{}}
 	group.Rows, group.Sums = int64(e.batch.Len()), map[string]digest.Sum{}
-	var keys *column.Vector
-	keyColumn := layout.KeyColumn()
+	var rowKeys *column.Vector
+	keyColumn := tableLayout.KeyColumn()
 	if keyColumn >= 0 {
-		keys = &e.keys
-		if err := e.batch.Column(layout.Columns[keyColumn], keys); err != nil {
+		rowKeys = &e.rowKeys
+		if err := e.batch.Column(tableLayout.Columns[keyColumn], rowKeys); err != nil {
 			return nil, err
 		}
 	}
-	keySum := e.hasher.Weigh(keys, e.batch.Len())
-	for i, c := range layout.Columns {
+	keySum := e.hasher.Weigh(rowKeys, e.batch.Len())
+	for i, c := range tableLayout.Columns {
 		vector, sum := &e.vector, keySum
 		var counts []int64
-		if c.Role == table.State {
+		if c.Role == layout.State {
 			continue // encoded with its variable
 		} else if i == keyColumn {
-			vector = keys
+			vector = rowKeys
 		} else if err := e.batch.Column(c, vector); err != nil {
 			return nil, err
 		}
-		if c.Role == table.Variable || c.Role == table.Pos {
+		if c.Role == layout.Variable || c.Role == layout.Pos {
 			e.dictionary.Intern(vector, min(parquetio.MaxDictionary, vector.Len()/2+1))
 		}
 		if i != keyColumn {
 			sum, counts = e.hasher.Sum(vector)
 		}
 		switch group.Sums[c.Name] = sum; c.Role {
-		case table.Code:
+		case layout.Code:
 			group.chunks[i] = e.encoder.Runs(vector, counts)
 			for row := 0; row < vector.Len(); row = vector.RunEnd(row) {
 				group.bounds.Include(c.Entity.Name, vector.Values.Format(vector.Entry(row)))
 			}
-		case table.Key:
+		case layout.Key:
 			group.chunks[i] = e.encoder.Keys(vector)
-		case table.Seq:
+		case layout.Seq:
 			group.chunks[i] = e.encoder.Sequence(vector)
 		default:
 			values, states := e.encoder.Values(vector, counts, c.Nullable())
 			if group.chunks[i] = values; c.Nullable() {
-				group.chunks[layout.FindVariable(table.State, c.Variable)] = states
+				group.chunks[tableLayout.FindVariable(layout.State, c.Variable)] = states
 			}
 		}
 	}

@@ -1,17 +1,15 @@
 package extract
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/notice"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/notice"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 )
 
@@ -74,26 +72,6 @@ func (j *Job) collectTasks(ctx context.Context) error {
 	})
 }
 
-// draftManifest marks the folder as ours, and says what is being written.
-func (j *Job) draftManifest() *dataset.Manifest {
-	m := &dataset.Manifest{
-		Format: dataset.Format, FormatVersion: dataset.FormatVersion, Request: j.request.Request, Runtime: j.db.Runtime(),
-		Skipped: append([]engine.Problem{}, j.plan.Skipped...), LeftOut: append([]string{}, j.plan.LeftOut...),
-		WholeAreas: j.plan.Whole, Warnings: append([]string{}, j.plan.Warnings.All...),
-	}
-	for _, t := range j.plan.Tables {
-		m.Tables = append(m.Tables, dataset.DescribeTable(table.NewLayout(t.Entity, t.Variables)))
-	}
-	for _, task := range j.tasks {
-		entry := dataset.PartEntry{Contract: task.Contract}
-		for _, t := range task.Tables {
-			entry.Files = append(entry.Files, dataset.FileEntry{Entity: t.Entity, Path: dataset.PartPath(t.Entity, task.Number)})
-		}
-		m.Parts = append(m.Parts, entry)
-	}
-	return m
-}
-
 func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, err error) {
 	m = j.draftManifest()
 	m.Fingerprint = dataset.Fingerprint(j.checkpoints)
@@ -107,8 +85,8 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 		j.sumUp(e, outOfRange)
 		m.Tables[i].Rows = *e.Rows
 	}
-	variables := engine.Variables(engine.AllTables(book))
-	warnings := notice.Decisions(variables)
+	variables := engine.Variables(engine.Everything(book))
+	warnings := schema.WarnOfDecisions(variables)
 	warnings.Extend(j.plan.Warnings)
 	warnings.Extend(warnOfRanges(variables, outOfRange))
 	m.Warnings = append([]string{}, warnings.All...)
@@ -117,8 +95,7 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 	if err != nil {
 		return nil, success, err
 	}
-	source := dataset.SourceManifest{Source: engine.Source{Path: cmp.Or(j.request.SourcePath, files[0].Path), Files: files}, Runtime: m.Runtime, Host: engine.ThisHost()}
-	if m.SourceSHA256, err = j.folder.Put(dataset.SourceFile, source); err != nil {
+	if m.SourceSHA256, err = j.folder.Put(dataset.SourceFile, j.sourceManifest(files)); err != nil {
 		return nil, success, err
 	}
 	if m.CodebookSHA256, err = j.folder.Put(dataset.CodebookFile, book); err != nil {
@@ -159,10 +136,10 @@ func warnOfRanges(variables []*schema.Variable, outOfRange map[*schema.Variable]
 }
 
 // codebook copies the part of a schema that tables hold, without row counts.
-func codebook(s *schema.Schema, tables []engine.Table) *schema.Schema {
+func codebook(s *schema.Schema, tables []engine.Projection) *schema.Schema {
 	book, copies := &schema.Schema{Name: s.Name}, map[*schema.Entity]*schema.Entity{}
 	if !tables[0].Entity.IsRoot() {
-		tables = append([]engine.Table{{Entity: s.Root()}}, tables...)
+		tables = append([]engine.Projection{{Entity: s.Root()}}, tables...)
 	}
 	for _, t := range tables {
 		e := *t.Entity

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/store/dataset"
 )
 
 // prepareFolder chooses where to write, keeps what can be kept and clears the rest.
@@ -118,7 +118,7 @@ func (j *Job) continuesOverwrite(ctx context.Context, staged *dataset.Contents) 
 		return false, nil
 	}
 	// Without leave to overwrite, it must be the very same run, and only its parts can show of what census.
-	sameRequest := dataset.HashOf(staged.Manifest.Request) == dataset.HashOf(j.request.Request)
+	sameRequest := dataset.HashOf(staged.Manifest.Request) == dataset.HashOf(j.recordedRequest())
 	if !j.request.Overwrite && (!sameRequest || len(staged.Checkpoints) == 0) {
 		return false, nil
 	}

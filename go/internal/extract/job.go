@@ -8,12 +8,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/durable"
+	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
 	"rxdb/go/internal/plan"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 )
 
@@ -101,7 +101,6 @@ func Begin(ctx context.Context, db engine.Database, request Request, progress fu
 
 func begin(ctx context.Context, db engine.Database, request Request, progress func(Progress)) (_ *Job, err error) {
 	j := &Job{request: request, progress: progress, result: Result{Recomputed: []Recomputed{}}}
-	j.request.Request = request.WithReading(db.Schema().Reading)
 	level, err := validate.ParseLevel(request.ValidationLevel)
 	if err != nil {
 		return nil, err

@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/store/dataset"
 )
 
 // written is one file's claim to rows and variables.
@@ -46,15 +47,15 @@ func claims(old *dataset.Contents) (all []written) {
 
 // refuseToDrop fails if the request lacks entities, variables or areas that are already written.
 func (j *Job) refuseToDrop(old *dataset.Contents) error {
-	planned := map[string]engine.Table{}
-	covers := map[string][]engine.Span{} // in rows of each table's scope
+	planned := map[string]engine.Projection{}
+	covers := map[string][]column.Span{} // in rows of each table's scope
 	for _, part := range j.plan.Parts {
 		for _, t := range part.Tables {
 			rows, err := engine.RowsOf(j.db, part.Areas, t.Entity.Scope())
 			if err != nil {
 				return err
 			}
-			planned[t.Entity.Name], covers[t.Entity.Name] = t, engine.Union(append(covers[t.Entity.Name], rows...))
+			planned[t.Entity.Name], covers[t.Entity.Name] = t, column.Union(append(covers[t.Entity.Name], rows...))
 		}
 	}
 	dropped := map[string]bool{}
@@ -95,7 +96,7 @@ func (j *Job) refuseToDrop(old *dataset.Contents) error {
 
 // covers reports whether the planned rows of a table's scope include a range of areas.
 // Areas that the source no longer has are a change of source, not of the request.
-func (j *Job) covers(planned []engine.Span, t engine.Table, levelName string, codes [2]string) (bool, error) {
+func (j *Job) covers(planned []column.Span, t engine.Projection, levelName string, codes [2]string) (bool, error) {
 	level := j.db.Schema().Named(levelName)
 	if level == nil || level.IsRecord() || !level.Contains(t.Entity) {
 		return true, nil
@@ -113,6 +114,6 @@ func (j *Job) covers(planned []engine.Span, t engine.Table, levelName string, co
 	if len(ends) == 0 {
 		return true, nil
 	}
-	rows, err := engine.Down(j.db, level, engine.Span{Lo: slices.Min(ends), Hi: slices.Max(ends) + 1}, t.Entity.Scope())
-	return rows.Len() == 0 || slices.ContainsFunc(planned, func(s engine.Span) bool { return s.Lo <= rows.Lo && rows.Hi <= s.Hi }), err
+	rows, err := engine.Down(j.db, level, column.Span{Lo: slices.Min(ends), Hi: slices.Max(ends) + 1}, t.Entity.Scope())
+	return rows.Len() == 0 || slices.ContainsFunc(planned, func(s column.Span) bool { return s.Lo <= rows.Lo && rows.Hi <= s.Hi }), err
 }

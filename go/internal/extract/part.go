@@ -4,12 +4,12 @@ import (
 	"context"
 	"runtime"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 )
 
@@ -81,7 +81,7 @@ func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sou
 func (w *writer) certify(ctx context.Context, part *plan.Part, checkpoint *dataset.Checkpoint) error {
 	var files []*dataset.File
 	for i, t := range part.Tables {
-		files = append(files, dataset.NewFile(w.folder.Dir, checkpoint.Files[i].FileEntry, table.NewLayout(t.Entity, t.Variables), files))
+		files = append(files, dataset.NewFile(w.folder.Dir, checkpoint.Files[i].FileEntry, layout.NewLayout(t.Entity, t.Variables), files))
 	}
 	if err := validate.Part(ctx, files, checkpoint, w.level, w.readers); err != nil {
 		return err
@@ -124,7 +124,7 @@ func countPartitions(records engine.Records, part *plan.Part) (dataset.Partition
 }
 
 // recount asks the source about a table in its second way. A part without areas has no records to ask.
-func (w *writer) recount(ctx context.Context, records engine.Records, t engine.Table, file *dataset.FileRecord) error {
+func (w *writer) recount(ctx context.Context, records engine.Records, t engine.Projection, file *dataset.FileRecord) error {
 	if records != nil {
 		return validate.Recount(ctx, records, t, file, w.readers)
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 )
 
@@ -78,7 +78,7 @@ func (j *Job) whyStale(ctx context.Context, part int, checkpoint *dataset.Checkp
 		return strings.Join(changed, ", ")
 	}
 	for _, file := range checkpoint.Files {
-		if hash, err := engine.HashFile(ctx, filepath.Join(j.folder.Dir, file.Path)); err != nil || hash != file.SHA256 {
+		if hash, err := durable.HashFile(ctx, filepath.Join(j.folder.Dir, file.Path)); err != nil || hash != file.SHA256 {
 			return file.Path + " is corrupt or absent"
 		}
 	}

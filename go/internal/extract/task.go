@@ -3,14 +3,16 @@ package extract
 import (
 	"slices"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/version"
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // plannerVersion changes whenever the same request would give other bytes.
-const plannerVersion = 1
+const plannerVersion = 2
 
 // Task is one part, complete enough to be run by another process on shared storage.
 type Task struct {
@@ -41,14 +43,14 @@ type TaskTable struct {
 
 // identity hashes what a database is, apart from its data.
 func identity(db engine.Database) (schemaHash, runtimeHash string) {
-	return dataset.HashOf(codebook(db.Schema(), engine.AllTables(db.Schema()))), dataset.HashOf([]any{db.Runtime(), engine.Version})
+	return dataset.HashOf(codebook(db.Schema(), engine.Everything(db.Schema()))), dataset.HashOf([]any{db.Runtime(), version.Number})
 }
 
 // newTask leaves the source hash to be set when it is known.
 func newTask(db engine.Database, part *plan.Part, batchWidth int) Task {
 	t := Task{Partitions: part.Partitions, SourceSizes: sizes(db.Files(part.Tables))}
 	t.Name, t.Level, t.Number, t.Ranges = part.Name(), part.Areas.Level.Name, part.Number, [][2]string{}
-	if db.Runtime().Engine != engine.Native {
+	if db.Traits().Batched {
 		t.BatchWidth = batchWidth
 	}
 	for i, table := range part.Tables {
@@ -83,11 +85,11 @@ func (t *Task) part(s *schema.Schema) *plan.Part {
 	for _, p := range t.Partitions {
 		part.Areas.Spans = append(part.Areas.Spans, p.Span)
 	}
-	part.Areas.Spans = engine.Union(part.Areas.Spans)
+	part.Areas.Spans = column.Union(part.Areas.Spans)
 	for _, named := range t.Tables {
-		table := engine.Table{Entity: s.Named(named.Entity)}
+		table := engine.Projection{Entity: s.Named(named.Entity)}
 		for _, name := range named.Variables {
-			v := table.Entity.Own(name)
+			v := table.Entity.VariableNamed(name)
 			if slices.Contains(named.KeptCodes, name) {
 				v = v.KeepingCodes()
 			}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 )
 

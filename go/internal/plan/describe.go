@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/notice"
+	"rxdb/go/internal/model/schema"
 )
 
 // Description shows a plan without running it.
@@ -37,7 +37,7 @@ func Describe(ctx context.Context, db engine.Database, r Request) (*Description,
 	if err != nil {
 		return nil, err
 	}
-	p.Warnings.Extend(notice.Decisions(engine.Variables(p.Tables)))
+	p.Warnings.Extend(schema.WarnOfDecisions(engine.Variables(p.Tables)))
 	d := &Description{
 		Rows: map[string]int64{}, Skipped: append([]engine.Problem{}, p.Skipped...),
 		LeftOut: append([]string{}, p.LeftOut...), Warnings: append([]string{}, p.Warnings.Brief...),

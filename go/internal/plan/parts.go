@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // Rows in a part's largest table. An engine that selects area by area is slow,
@@ -20,13 +22,13 @@ type Part struct {
 	// Number counts the parts that share these tables.
 	Number     int
 	Areas      engine.Areas
-	Tables     []engine.Table
+	Tables     []engine.Projection
 	Partitions []Partition
 }
 
 // Partition is one engine selection: an area, or natively a range of areas.
 type Partition struct {
-	Span           engine.Span
+	Span           column.Span
 	Code, LastCode string
 	// Rows is the engine's independent count for each of the part's tables.
 	Rows []int64
@@ -46,21 +48,18 @@ type group struct {
 	ranged bool
 	// fromTree says that the counts are not for checking, so the quick way to them will do.
 	fromTree bool
-	tables   []engine.Table
+	tables   []engine.Projection
 }
 
-func groupTables(ctx context.Context, db engine.Database, tables []engine.Table, selection Selection, partition *schema.Entity) ([]*group, error) {
+func groupTables(ctx context.Context, db engine.Database, tables []engine.Projection, selected selection.Selection, partition *schema.Entity) ([]*group, error) {
 	var groups []*group
 	for _, t := range tables {
-		level, err := partitionLevel(ctx, db, t.Entity, partition)
+		level, ranged, err := partitionLevel(ctx, db, t.Entity, partition)
 		if err != nil {
 			return nil, err
 		}
-		next := &group{ranged: level == nil}
-		if next.ranged {
-			level = t.Entity.Scope()
-		}
-		if next.areas, err = selection.Cover(db, t.Entity, level); err != nil {
+		next := &group{ranged: ranged}
+		if next.areas, err = selected.Cover(db, t.Entity, level); err != nil {
 			return nil, err
 		}
 		if i := slices.IndexFunc(groups, func(g *group) bool {
@@ -93,7 +92,7 @@ func (g *group) split(ctx context.Context, db engine.Database, partRows int64) (
 			partRows = rangedPartRows
 		}
 	}
-	counts, sizes := make([][]int64, len(g.tables)), make([]int64, engine.Total(g.areas.Spans))
+	counts, sizes := make([][]int64, len(g.tables)), make([]int64, column.Total(g.areas.Spans))
 	for i, t := range g.tables {
 		if !g.areas.Level.Contains(t.Entity) {
 			counts[i] = make([]int64, len(sizes)) // an ancestor that is only read from
@@ -117,7 +116,7 @@ func (g *group) split(ctx context.Context, db engine.Database, partRows int64) (
 			}
 			part := parts[len(parts)-1]
 			if !g.ranged || row == span.Lo || len(part.Partitions) == 0 {
-				part.Partitions = append(part.Partitions, Partition{Span: engine.Span{Lo: row}, Rows: make([]int64, len(counts))})
+				part.Partitions = append(part.Partitions, Partition{Span: column.Span{Lo: row}, Rows: make([]int64, len(counts))})
 			}
 			last := &part.Partitions[len(part.Partitions)-1]
 			for i := range counts {
@@ -136,11 +135,11 @@ func (g *group) split(ctx context.Context, db engine.Database, partRows int64) (
 
 // name sets the part's areas and its partitions' codes.
 func (p *Part) name(tree engine.Tree, level *schema.Entity) error {
-	spans := make([]engine.Span, len(p.Partitions))
+	spans := make([]column.Span, len(p.Partitions))
 	for i, partition := range p.Partitions {
 		spans[i] = partition.Span
 	}
-	p.Areas = engine.Areas{Level: level, Spans: engine.Union(spans)}
+	p.Areas = engine.Areas{Level: level, Spans: column.Union(spans)}
 	rest := p.Partitions
 	for _, span := range p.Areas.Spans {
 		codes, err := engine.Codes(tree, level, span)
@@ -157,17 +156,17 @@ func (p *Part) name(tree engine.Tree, level *schema.Entity) error {
 // ForReading plans the fetches that give the selected rows of e, the last of the tables.
 // The others are its ancestors. It returns the number of rows too, and stops
 // once they reach a limit other than 0.
-func ForReading(ctx context.Context, db engine.Database, selection Selection, tables []engine.Table, limit int64) (requests []engine.Request, rows int64, err error) {
+func ForReading(ctx context.Context, db engine.Database, selected selection.Selection, tables []engine.Projection, limit int64) (requests []engine.Request, rows int64, err error) {
 	e := tables[len(tables)-1].Entity
-	level, err := partitionLevel(ctx, db, e, nil)
+	level, ranged, err := partitionLevel(ctx, db, e, nil)
 	if err != nil {
 		return nil, 0, err
 	}
-	g := &group{ranged: level == nil, fromTree: level == nil, tables: tables}
+	g := &group{ranged: ranged, fromTree: ranged, tables: tables}
 	if g.ranged {
 		level = db.Schema().Root() // nothing is held in memory, so one fetch can be of any size
 	}
-	if g.areas, err = selection.Cover(db, e, level); err != nil || len(g.areas.Spans) == 0 {
+	if g.areas, err = selected.Cover(db, e, level); err != nil || len(g.areas.Spans) == 0 {
 		return nil, 0, err
 	}
 	problems, err := db.Unavailable(ctx, tables)
@@ -190,4 +189,16 @@ func ForReading(ctx context.Context, db engine.Database, selection Selection, ta
 		rows += part.Rows(len(tables) - 1)
 	}
 	return requests, rows, err
+}
+
+// partitionLevel is the level at which the engine selects e. ranged says that any range of its areas will do.
+func partitionLevel(ctx context.Context, db engine.Database, e, asked *schema.Entity) (level *schema.Entity, ranged bool, err error) {
+	if e.Scope().IsRoot() {
+		return e.Scope(), false, nil
+	}
+	if asked != nil && !asked.Contains(e) {
+		asked = nil
+	}
+	level, err = db.Partition(ctx, e.Scope(), asked)
+	return level, asked == nil && db.Traits().RandomAccess, err
 }

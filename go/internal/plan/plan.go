@@ -2,25 +2,26 @@ package plan
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/notice"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/notice"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // Plan is a request made exact.
 type Plan struct {
 	// Tables come parents first. The root is one only if it has variables.
-	Tables []engine.Table
+	Tables []engine.Projection
 	Parts  []*Part
 	// Skipped could not be read, and LeftOut are entities off the selection's branches.
 	Skipped []engine.Problem
 	LeftOut []string
 	// Whole lists the areas of which a selection leaves nothing out.
-	Whole []Area
+	Whole []selection.Area
 	// Warnings leave out the codes' meaning, which some engines reveal only with the data.
 	Warnings notice.List
 }
@@ -31,29 +32,29 @@ func New(ctx context.Context, db engine.Database, r Request) (*Plan, error) {
 		return nil, fault.New(fault.Usage, "batch_width and part_rows must be positive")
 	}
 	s, p := db.Schema(), &Plan{}
-	selection, err := Select(s, r.Selection, InTree(db))
+	selected, err := selection.Select(s, r.Selection, selection.InTree(db))
 	if err != nil {
 		return nil, err
 	}
 	var partition *schema.Entity
 	if r.Partition != "" {
-		if partition, err = AreaLevel(s, r.Partition); err != nil {
+		if partition, err = selection.AreaLevel(s, r.Partition); err != nil {
 			return nil, err
 		}
 	}
-	if p.Tables, p.LeftOut, err = resolveTables(s, r, selection); err != nil {
+	if p.Tables, p.LeftOut, err = resolveTables(s, r, selected); err != nil {
 		return nil, err
 	}
 	if err := p.dropUnavailable(ctx, db, r.SkipUnavailable); err != nil {
 		return nil, err
 	}
-	p.Tables = slices.DeleteFunc(p.Tables, func(t engine.Table) bool { return t.Entity.IsRoot() && len(t.Variables) == 0 })
+	p.Tables = slices.DeleteFunc(p.Tables, func(t engine.Projection) bool { return t.Entity.IsRoot() && len(t.Variables) == 0 })
 	if len(p.Tables) == 0 && len(p.Skipped) > 0 {
 		return nil, Unreadable(p.Skipped, "Nothing is left to extract.")
 	} else if len(p.Tables) == 0 {
 		return nil, fault.New(fault.Usage, "there is nothing to extract: the root %s has no variables in this request; name another entity", s.Root().Name)
 	}
-	groups, err := groupTables(ctx, db, p.Tables, selection, partition)
+	groups, err := groupTables(ctx, db, p.Tables, selected, partition)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func New(ctx context.Context, db engine.Database, r Request) (*Plan, error) {
 		}
 		p.Parts = append(p.Parts, parts...)
 	}
-	if p.Whole, err = selection.wholeAreas(db, s, p.Tables); err != nil {
+	if p.Whole, err = selected.WholeAreas(db, s, p.Tables); err != nil {
 		return nil, err
 	}
 	p.warn(db.Warnings())
@@ -90,10 +91,7 @@ func (p *Plan) dropUnavailable(ctx context.Context, db engine.Database, skip boo
 }
 
 // Name identifies the part within its dataset.
-func (p *Part) Name() string { return PartName(p.Tables[0].Entity.Name, p.Number) }
-
-// PartName names a part after its first table.
-func PartName(table string, number int) string { return fmt.Sprintf("%s-%05d", table, number) }
+func (p *Part) Name() string { return dataset.PartName(p.Tables[0].Entity.Name, p.Number) }
 
 // EstimatedBytes is a rough size of the part's files.
 func (p *Part) EstimatedBytes() (size int64) {

@@ -5,37 +5,27 @@ import (
 	"fmt"
 	"slices"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/schema"
 )
 
 // Request is what a user asks to extract.
 type Request struct {
-	Entities        []string `json:"entity"`
-	Selection       []Area   `json:"selection"`
-	Partition       string   `json:"partition"`
-	Variables       []string `json:"variables"` // nil is every variable
-	SkipUnavailable bool     `json:"skip_unavailable"`
-	KeepCodes       []string `json:"keep_codes"`
-	BatchWidth      int      `json:"batch_width"`
+	Entities        []string         `json:"entity"`
+	Selection       []selection.Area `json:"selection"`
+	Partition       string           `json:"partition"`
+	Variables       []string         `json:"variables"` // nil is every variable
+	SkipUnavailable bool             `json:"skip_unavailable"`
+	KeepCodes       []string         `json:"keep_codes"`
+	BatchWidth      int              `json:"batch_width"`
 	// PartRows is about how many rows a part's largest table has; 0 chooses.
 	PartRows int `json:"part_rows"`
-	// AsDeclared and Missing are for the record. They take effect when the database is opened.
-	AsDeclared bool                `json:"as_declared,omitempty"`
-	Missing    map[string][]string `json:"missing,omitempty"`
-}
-
-// WithReading is the request as a manifest records it: with what was said of the codes at open.
-func (r Request) WithReading(reading schema.Reading) Request {
-	r.AsDeclared = reading.AsDeclared
-	r.KeepCodes = slices.Concat(r.KeepCodes, reading.KeepCodes)
-	r.Missing = reading.Missing
-	return r
 }
 
 // resolveTables finds the tables of a request, parents first, and the entities that its selection leaves out.
-func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []engine.Table, leftOut []string, err error) {
+func resolveTables(s *schema.Schema, r Request, selected selection.Selection) (tables []engine.Projection, leftOut []string, err error) {
 	var named []*schema.Entity
 	for _, name := range r.Entities {
 		e, err := s.Entity(name)
@@ -46,10 +36,10 @@ func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []e
 	}
 	wanted := func(e *schema.Entity) bool { return len(r.Entities) == 0 || slices.ContainsFunc(named, e.Contains) }
 	entities := func() []*schema.Entity {
-		return slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !wanted(e) || !selection.Reaches(e) })
+		return slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !wanted(e) || !selected.Reaches(e) })
 	}
 	for _, e := range named {
-		if err := selection.MustReach(e); err != nil {
+		if err := selected.MustReach(e); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -58,7 +48,7 @@ func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []e
 		return nil, nil, err
 	}
 	for _, v := range variables {
-		if err := selection.MustReach(v.Entity); err != nil {
+		if err := selected.MustReach(v.Entity); err != nil {
 			return nil, nil, err
 		}
 		named = append(named, v.Entity)
@@ -68,7 +58,7 @@ func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []e
 		return nil, nil, err
 	}
 	for _, e := range entities() {
-		t := engine.Table{Entity: e}
+		t := engine.Projection{Entity: e}
 		for _, v := range e.Variables {
 			if r.Variables != nil && !slices.Contains(variables, v) {
 				continue
@@ -81,7 +71,7 @@ func resolveTables(s *schema.Schema, r Request, selection Selection) (tables []e
 		tables = append(tables, t)
 	}
 	for _, e := range s.Entities {
-		if wanted(e) && !selection.Reaches(e) {
+		if wanted(e) && !selected.Reaches(e) {
 			leftOut = append(leftOut, e.Name)
 		}
 	}
@@ -120,7 +110,7 @@ func Unreadable(problems []engine.Problem, remedy string) error {
 }
 
 // without drops what cannot be read, and the descendants of such entities.
-func without(tables []engine.Table, problems []engine.Problem) (kept []engine.Table) {
+func without(tables []engine.Projection, problems []engine.Problem) (kept []engine.Projection) {
 	listed := map[[2]string]bool{}
 	for _, p := range problems {
 		listed[[2]string{p.Entity, p.Variable}] = true

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/notice"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/notice"
+	"rxdb/go/internal/model/schema"
 )
 
 func (p *Plan) warn(ofSource []string) {
@@ -14,7 +14,7 @@ func (p *Plan) warn(ofSource []string) {
 	for i, t := range p.Tables {
 		entities[i] = t.Entity
 	}
-	p.Warnings = notice.NotAreas(entities)
+	p.Warnings = schema.WarnOfNonAreas(entities)
 	p.warnOfSkipped()
 	if len(p.LeftOut) > 0 {
 		p.Warnings.Add("left out, as they are not within the selected areas: " + strings.Join(p.LeftOut, ", "))
@@ -46,7 +46,7 @@ func (p *Plan) warnOfSkipped() {
 
 func (p *Plan) warnOfWeights() {
 	for _, t := range p.Tables {
-		weight := t.Entity.Own(t.Entity.WeightVariable)
+		weight := t.Entity.VariableNamed(t.Entity.WeightVariable)
 		if weight == nil {
 			continue
 		}

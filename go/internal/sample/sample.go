@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 )
 
 const (

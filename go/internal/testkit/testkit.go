@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"rxdb/go/internal/dataset"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/sample"
+	"rxdb/go/internal/store/dataset"
 )
 
 // Must is for steps that only prepare a test.

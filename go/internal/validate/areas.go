@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // areaIndex finds the rows of an area table.
@@ -46,7 +46,7 @@ func (r *run) checkAreas(scans map[*dataset.File]*scanned) {
 	}
 }
 
-func (r *run) indexAreas(t *dataset.Table, scans map[*dataset.File]*scanned) *areaIndex {
+func (r *run) indexAreas(t *dataset.StoredTable, scans map[*dataset.File]*scanned) *areaIndex {
 	size := min(t.Rows, 1<<20)
 	index, depth := &areaIndex{make(map[string]int, size), make(map[string]int, size)}, len(t.Entity.Path())-1
 	for _, file := range t.Files {
@@ -64,7 +64,7 @@ func (r *run) indexAreas(t *dataset.Table, scans map[*dataset.File]*scanned) *ar
 
 // checkOrder checks that a table's rows lie in known areas, in the areas' order.
 // A scope's records are all in one run, or their numbers would restart and repeat.
-func (r *run) checkOrder(t *dataset.Table, scans map[*dataset.File]*scanned, above *areaIndex) {
+func (r *run) checkOrder(t *dataset.StoredTable, scans map[*dataset.File]*scanned, above *areaIndex) {
 	last := -1
 	for _, file := range t.Files {
 		bounds, levels := dataset.Bounds{}, t.Entity.Scope().Path()[1:]

@@ -1,14 +1,14 @@
 package validate
 
 import (
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/digest"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/digest"
+	"rxdb/go/internal/model/layout"
 )
 
 // content is what a reader found in the values of some rows of a file.
 type content struct {
-	digest.Table
+	digest.Digest
 	counters map[string]*digest.Counter
 	// withOrder asks for orders, by variable. start is the place of the first row in the file.
 	withOrder bool
@@ -18,7 +18,7 @@ type content struct {
 
 func newContent() *content {
 	return &content{
-		Table:    digest.Table{Sums: map[string]digest.Sum{}},
+		Digest:   digest.Digest{Sums: map[string]digest.Sum{}},
 		counters: map[string]*digest.Counter{},
 		orders:   map[string]digest.Sum{},
 	}
@@ -32,7 +32,7 @@ func (c *content) counter(variable string) *digest.Counter {
 }
 
 func (c *content) merge(other *content) {
-	c.Add(other.Table)
+	c.Add(other.Digest)
 	for name, counter := range other.counters {
 		c.counter(name).Merge(counter)
 	}
@@ -42,8 +42,8 @@ func (c *content) merge(other *content) {
 }
 
 // addBatch digests the next rows. read gives a column, or nil if it must be passed over.
-func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int, read func(col int) (*column.Vector, error)) error {
-	keyColumn := layout.KeyColumn()
+func (c *content) addBatch(hasher *digest.Hasher, tableLayout *layout.Layout, rows int, read func(col int) (*column.Vector, error)) error {
+	keyColumn := tableLayout.KeyColumn()
 	if keyColumn < 0 {
 		hasher.Weigh(nil, rows)
 	} else {
@@ -51,10 +51,10 @@ func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int
 		if err != nil {
 			return err
 		}
-		c.Sums[layout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
+		c.Sums[tableLayout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
 	}
-	for i, col := range layout.Columns {
-		if col.Role == table.State || i == keyColumn {
+	for i, col := range tableLayout.Columns {
+		if col.Role == layout.State || i == keyColumn {
 			continue
 		}
 		vector, err := read(i)
@@ -69,10 +69,10 @@ func (c *content) addBatch(hasher *digest.Hasher, layout *table.Layout, rows int
 	return nil
 }
 
-func (c *content) addColumn(hasher *digest.Hasher, col table.Column, vector *column.Vector) {
+func (c *content) addColumn(hasher *digest.Hasher, col layout.Column, vector *column.Vector) {
 	sum, counts := hasher.Sum(vector)
 	c.Sums[col.Name] += sum
-	if col.Role != table.Variable {
+	if col.Role != layout.Variable {
 		return
 	}
 	c.counter(col.Name).Add(vector.Values, counts)

@@ -8,13 +8,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/query"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/digest"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/duckdb"
 )
 
 // duckDBMemory is where DuckDB starts to spill to a temporary folder. Each of its threads needs buffers.
@@ -22,14 +22,14 @@ var duckDBMemory = func() int64 { return int64(600+150*parallel.Cores()) << 20 }
 
 // checkWithDuckDB repeats the checks with a reader that shares no code with the writer.
 func (r *run) checkWithDuckDB(ctx context.Context) error {
-	db, err := query.Open(ctx, r.Views(), duckDBMemory())
+	db, err := duckdb.Open(ctx, r.Views(), duckDBMemory())
 	if fault.KindOf(err) == fault.OutputCorruption {
 		for _, c := range []check{checkDuckDBKeys, checkDuckDBFrequencies, checkDuckDBFingerprint} {
 			r.fail(c, "%v", err)
 		}
 		return nil
 	}
-	if query.Starved(err) {
+	if duckdb.Starved(err) {
 		return unfinishedCheck(err)
 	}
 	if err != nil {
@@ -41,7 +41,7 @@ func (r *run) checkWithDuckDB(ctx context.Context) error {
 	}
 	return r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
 		found, err := r.digestWithDuckDB(ctx, db, file)
-		if query.Starved(err) {
+		if duckdb.Starved(err) {
 			return unfinishedCheck(err)
 		}
 		if err != nil {
@@ -61,17 +61,17 @@ func unfinishedCheck(cause error) error {
 }
 
 // digestWithDuckDB reads every value of a file through DuckDB.
-func (r *run) digestWithDuckDB(ctx context.Context, db *query.DB, file *dataset.File) (*content, error) {
+func (r *run) digestWithDuckDB(ctx context.Context, db *duckdb.DB, file *dataset.File) (*content, error) {
 	selected := make([]string, len(file.Columns))
 	for i, c := range file.Columns {
-		if selected[i] = query.Name(c.Name); c.Role == table.State {
+		if selected[i] = duckdb.Name(c.Name); c.Role == layout.State {
 			selected[i] = fmt.Sprintf("(CASE %s WHEN 'valid' THEN 0 WHEN 'missing' THEN 1 WHEN 'not_applicable' THEN 2 ELSE 3 END)::UTINYINT", selected[i])
 		}
 	}
 	if _, err := file.Footer(); err != nil { // the columns' types are taken for granted below
 		return nil, err
 	}
-	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), query.Parquet(file.FullPath)))
+	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), duckdb.Parquet(file.FullPath)))
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (r *run) digestWithDuckDB(ctx context.Context, db *query.DB, file *dataset.
 	stateColumns := make([]int, len(file.Columns))
 	for i, c := range file.Columns {
 		if c.Nullable() {
-			stateColumns[i] = file.FindVariable(table.State, c.Variable)
+			stateColumns[i] = file.FindVariable(layout.State, c.Variable)
 		}
 	}
 	found := newContent()
@@ -125,7 +125,7 @@ func fromArrow(from arrow.Array, t column.Type, states []uint8, into *column.Vec
 	if ints, ok := from.(*array.Int32); ok && fitSmall(into.SetSmall(column.SmallEntries, len(states)), ints.Values(), states) {
 		return true
 	}
-	values := into.Own(t)
+	values := into.SetPlain(t)
 	for row, state := range states {
 		if state != uint8(column.Valid) {
 			values.AppendNull(column.State(state))

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/query"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/duckdb"
 )
 
 // keysPerQuery bounds DuckDB's hash tables, which cannot always spill.
@@ -16,11 +16,11 @@ const keysPerQuery = 3 << 20
 // keyTest is a query for the keys that are wrong in one way.
 type keyTest struct{ place, sql, failure string }
 
-func (r *run) checkKeysWithDuckDB(ctx context.Context, db *query.DB) error {
+func (r *run) checkKeysWithDuckDB(ctx context.Context, db *duckdb.DB) error {
 	for _, t := range r.Tables {
 		for _, test := range r.keyTests(t) {
 			rows, err := db.Rows(ctx, fmt.Sprintf("SELECT count(*), min(example) FROM (%s) AS wrong(example)", test.sql))
-			if query.Starved(err) {
+			if duckdb.Starved(err) {
 				return unfinishedCheck(err)
 			}
 			if err == nil && fmt.Sprint(rows[0][0]) != "0" {
@@ -34,25 +34,25 @@ func (r *run) checkKeysWithDuckDB(ctx context.Context, db *query.DB) error {
 	return nil
 }
 
-func columnName(l *table.Layout, col int) string { return query.Name(l.Columns[col].Name) }
+func columnName(l *layout.Layout, col int) string { return duckdb.Name(l.Columns[col].Name) }
 
 // keyTests takes records file by file. That covers the dataset, as it also
 // tests that each key is its area and number, and that each area is numbered once.
-func (r *run) keyTests(t *dataset.Table) (tests []keyTest) {
-	e, whole := t.Entity, query.Name(t.Entity.Name)
+func (r *run) keyTests(t *dataset.StoredTable) (tests []keyTest) {
+	e, whole := t.Entity, duckdb.Name(t.Entity.Name)
 	if e.IsRoot() {
 		return nil
 	}
 	if e.Area {
 		return r.identityTests(t, e.Name, whole, int64(t.Rows), nil)
 	}
-	key, seq, scope, prefix := columnName(t.Layout, t.KeyColumn()), columnName(t.Layout, t.Find(table.Seq, e)), "''", "''"
-	if col := t.Find(table.Code, e.Scope()); col >= 0 {
+	key, seq, scope, prefix := columnName(t.Layout, t.KeyColumn()), columnName(t.Layout, t.Find(layout.Seq, e)), "''", "''"
+	if col := t.Find(layout.Code, e.Scope()); col >= 0 {
 		scope = columnName(t.Layout, col)
 		prefix = scope + " || ':'"
 	}
 	for _, file := range t.Files {
-		tests = append(tests, r.identityTests(t, file.Path, query.Parquet(file.FullPath), file.Rows, file.Parent)...)
+		tests = append(tests, r.identityTests(t, file.Path, duckdb.Parquet(file.FullPath), file.Rows, file.Parent)...)
 	}
 	return append(tests,
 		keyTest{e.Name, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s IS DISTINCT FROM %[3]s || %[4]s", key, whole, prefix, seq), "keys are not their area and number"},
@@ -60,7 +60,7 @@ func (r *run) keyTests(t *dataset.Table) (tests []keyTest) {
 }
 
 // identityTests tests that some rows' keys are unique, and that each row has a parent with the same ancestors.
-func (r *run) identityTests(t *dataset.Table, place, from string, rows int64, parentFile *dataset.File) (tests []keyTest) {
+func (r *run) identityTests(t *dataset.StoredTable, place, from string, rows int64, parentFile *dataset.File) (tests []keyTest) {
 	key := columnName(t.Layout, t.KeyColumn())
 	for _, share := range shares(rows) {
 		tests = append(tests, keyTest{place, fmt.Sprintf("SELECT %s FROM %s WHERE %s GROUP BY 1 HAVING count(*) > 1", key, from, share(key)), "keys are not unique"})
@@ -69,13 +69,13 @@ func (r *run) identityTests(t *dataset.Table, place, from string, rows int64, pa
 		return tests
 	}
 	parent := r.Table(t.Entity.Parent)
-	parents, parentRows := query.Name(parent.Entity.Name), int64(parent.Rows)
+	parents, parentRows := duckdb.Name(parent.Entity.Name), int64(parent.Rows)
 	if parentFile != nil {
-		parents, parentRows = query.Parquet(parentFile.FullPath), parentFile.Rows
+		parents, parentRows = duckdb.Parquet(parentFile.FullPath), parentFile.Rows
 	}
 	var ours, theirs []string
 	for i, c := range parent.Columns {
-		if c.Generated() && c.Role != table.Pos {
+		if c.Generated() && c.Role != layout.Pos {
 			ours, theirs = append(ours, columnName(t.Layout, t.Find(c.Role, c.Entity))), append(theirs, columnName(parent.Layout, i))
 		}
 	}

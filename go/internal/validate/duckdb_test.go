@@ -4,9 +4,9 @@ import (
 	"errors"
 	"testing"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/extract"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/query"
+	"rxdb/go/internal/store/duckdb"
 	"rxdb/go/internal/testkit"
 	"rxdb/go/internal/validate"
 )
@@ -18,7 +18,7 @@ func TestAWantOfMemoryIsNoFinding(t *testing.T) {
 	for _, bytes := range []int64{1 << 10, 1 << 20} { // too little for the views, and for the queries
 		validate.LimitDuckDB(t, bytes)
 		report, err := validate.Run(t.Context(), dir, validate.Options{Level: "full"})
-		if !errors.Is(err, query.ErrMemory) || fault.KindOf(err) != fault.Output {
+		if !errors.Is(err, duckdb.ErrMemory) || fault.KindOf(err) != fault.Output {
 			t.Errorf("with %d bytes: %v, %v", bytes, report, err)
 		}
 	}

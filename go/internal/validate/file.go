@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/store/dataset"
 )
 
 // checkFile reads a file to a depth, and sets it against what the source said when it was written.
@@ -70,7 +70,7 @@ func (r *run) compare(frequencies, fingerprint check, file *dataset.File, record
 		return
 	}
 	for _, c := range file.Columns {
-		if c.Role != table.Variable {
+		if c.Role != layout.Variable {
 			continue
 		}
 		stored, recorded := record.Variables[c.Name]

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/extract"
-	"rxdb/go/internal/fault"
 	"rxdb/go/internal/plan"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/testkit"
 	"rxdb/go/internal/validate"
 )

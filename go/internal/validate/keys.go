@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/engine/keys"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 )
 
 // position is where a record stands. Its seq is 0 before a file's first row.
@@ -41,17 +41,17 @@ func (r *run) checkStep(file *dataset.File, row int, before, now position) {
 // checkGroupKeys checks the generated columns of one row group of a record entity, except its first step.
 func (r *run) checkGroupKeys(s *Scratch, file *dataset.File, start int, found *scanned) error {
 	e := file.Layout.Entity
-	numbers := func(buffer int, role table.Role, of *schema.Entity) []int64 {
+	numbers := func(buffer int, role layout.Role, of *schema.Entity) []int64 {
 		s.numbers[buffer] = s.generated[file.Find(role, of)].Ints(s.numbers[buffer])
 		return s.numbers[buffer]
 	}
 	for a := e; a.IsRecord(); a = a.Parent {
 		r.checkSpelling(s, file, start, a, found.areas)
 	}
-	seq := numbers(0, table.Seq, e)
+	seq := numbers(0, layout.Seq, e)
 	parentSeq, pos := seq, seq // under an area, a record's position is its number
 	if file.Parent != nil {
-		parentSeq, pos = numbers(1, table.Seq, e.Parent), numbers(2, table.Pos, e)
+		parentSeq, pos = numbers(1, layout.Seq, e.Parent), numbers(2, layout.Pos, e)
 	}
 	row := 0
 	for _, area := range found.areas {
@@ -91,10 +91,10 @@ func stepsHold(seq, parentSeq, pos []int64, hasParent bool) bool {
 
 // checkSpelling checks that each key of an entity is its scope's code and its number.
 func (r *run) checkSpelling(s *Scratch, file *dataset.File, start int, e *schema.Entity, areas []areaRun) {
-	keys, expected, depth := &s.generated[file.Find(table.Key, e)], &s.keys, len(e.Scope().Path())-1
-	s.numbers[0] = s.generated[file.Find(table.Seq, e)].Ints(s.numbers[0])
+	stored, expected, depth := &s.generated[file.Find(layout.Key, e)], &s.keys, len(e.Scope().Path())-1
+	s.numbers[0] = s.generated[file.Find(layout.Seq, e)].Ints(s.numbers[0])
 	seq := s.numbers[0]
-	if spelledRight(s, keys, seq, areas, depth) {
+	if spelledRight(s, stored, seq, areas, depth) {
 		return
 	}
 	c := checkParents
@@ -104,9 +104,9 @@ func (r *run) checkSpelling(s *Scratch, file *dataset.File, start int, e *schema
 	row := 0
 	for _, area := range areas {
 		expected.Reset(column.Text)
-		table.AppendKeys(expected, []byte(area.codeAt(depth)), seq[row:row+area.rows])
+		keys.AppendKeys(expected, []byte(area.codeAt(depth)), seq[row:row+area.rows])
 		for i := range area.rows {
-			if key := keys.Values.Text(keys.Entry(row)); !bytes.Equal(key, expected.Text(i)) {
+			if key := stored.Values.Text(stored.Entry(row)); !bytes.Equal(key, expected.Text(i)) {
 				r.failAt(c, file.Path, "row %d has the %s key %q, but its area and number give %q", start+row+1, e.Name, key, expected.Text(i))
 			}
 			row++
@@ -115,25 +115,25 @@ func (r *run) checkSpelling(s *Scratch, file *dataset.File, start int, e *schema
 }
 
 // spelledRight is a quick test for keys that come with one entry for each run, as those of rxdb's own files do.
-func spelledRight(s *Scratch, keys *column.Vector, seq []int64, areas []areaRun, depth int) bool {
-	if keys.Shape != column.Indexed {
+func spelledRight(s *Scratch, stored *column.Vector, seq []int64, areas []areaRun, depth int) bool {
+	if stored.Shape != column.Indexed {
 		return false
 	}
 	s.keys.Reset(column.Text)
 	s.numbers[1] = column.Resize(s.numbers[1], len(seq)+1)
 	distinct, row, wrong := s.numbers[1], 0, 0
 	for _, area := range areas {
-		first, n, index := s.keys.Len(), 0, keys.Index[row:row+area.rows]
+		first, n, index := s.keys.Len(), 0, stored.Index[row:row+area.rows]
 		last := seq[row]
 		for i, number := range seq[row : row+area.rows] {
 			change := number - last
 			n += int(uint64(change|-change) >> 63)
 			distinct[n], last, wrong = number, number, wrong|(int(index[i])-first-n)
 		}
-		table.AppendKeys(&s.keys, []byte(area.codeAt(depth)), distinct[:n+1])
+		keys.AppendKeys(&s.keys, []byte(area.codeAt(depth)), distinct[:n+1])
 		row += area.rows
 	}
-	return wrong == 0 && bytes.Equal(s.keys.Bytes, keys.Values.Bytes) && slices.Equal(s.keys.Ends, keys.Values.Ends)
+	return wrong == 0 && bytes.Equal(s.keys.Bytes, stored.Values.Bytes) && slices.Equal(s.keys.Ends, stored.Values.Ends)
 }
 
 // checkParentRows checks that each record's parent exists, and has the same ancestors.
@@ -145,7 +145,7 @@ func (r *run) checkParentRows(s *Scratch, file *dataset.File, start int, areas [
 	}
 	parent := file.Parent.Layout.Entity
 	row, depth, links := 0, len(parent.Scope().Path())-1, parentSeq
-	parents := engine.Span{Lo: math.MaxInt}
+	parents := column.Span{Lo: math.MaxInt}
 	for _, area := range areas {
 		scope := scopes[area.codeAt(depth)]
 		for end := row + area.rows; row < end; row++ {
@@ -155,14 +155,14 @@ func (r *run) checkParentRows(s *Scratch, file *dataset.File, start int, areas [
 				continue
 			}
 			link := scope.Lo + int(parentSeq[row]) - 1
-			links[row], parents = int64(link), engine.Span{Lo: min(parents.Lo, link), Hi: max(parents.Hi, link+1)}
+			links[row], parents = int64(link), column.Span{Lo: min(parents.Lo, link), Hi: max(parents.Hi, link+1)}
 		}
 	}
 	for a := parent.Parent; a.IsRecord() && parents.Hi > 0; a = a.Parent {
-		if err := file.Parent.Read(&s.decoder, parents, file.Parent.Find(table.Seq, a), false, &s.vector); err != nil {
+		if err := file.Parent.Read(&s.decoder, parents, file.Parent.Find(layout.Seq, a), false, &s.vector); err != nil {
 			return err
 		}
-		s.numbers[0], s.numbers[2] = s.vector.Ints(s.numbers[0]), s.generated[file.Find(table.Seq, a)].Ints(s.numbers[2])
+		s.numbers[0], s.numbers[2] = s.vector.Ints(s.numbers[0]), s.generated[file.Find(layout.Seq, a)].Ints(s.numbers[2])
 		theirs, ours := s.numbers[0], s.numbers[2]
 		for row, link := range links {
 			if link >= 0 && theirs[int(link)-parents.Lo] != ours[row] {

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/validate/totals"
 )
 
 // Level is how thorough a validation is. Each level includes those before it.
@@ -60,6 +61,7 @@ var (
 	checkSource            = check{"source_records", Full, fault.Validation}
 
 	checkSourceCounts = check{"source_counts", Full, fault.Validation}
+	checkControls     = check{"controls", Counts, fault.Validation}
 
 	// allChecks is in the order of a report.
 	allChecks = []check{
@@ -67,7 +69,7 @@ var (
 		checkRows, checkKeys, checkParents, checkLinks,
 		checkFrequencies, checkValueOrder, checkFingerprint,
 		checkDuckDBKeys, checkDuckDBFrequencies, checkDuckDBFingerprint,
-		checkSource, checkSourceCounts,
+		checkSource, checkSourceCounts, checkControls,
 	}
 )
 
@@ -77,6 +79,8 @@ type Report struct {
 	Level       string  `json:"level"`
 	Fingerprint string  `json:"fingerprint"`
 	Checks      []Check `json:"checks"`
+	// Controls is the comparison with official totals, where one was asked for and could be made.
+	Controls *totals.Result `json:"controls,omitempty"`
 }
 
 // Check is the outcome of one check.
@@ -170,7 +174,11 @@ func (f *findings) absorb(c check, err error) error {
 func (f *findings) report(level Level) *Report {
 	r := &Report{OK: true, Level: level.String()}
 	for _, c := range allChecks {
-		failures := append([]string{}, slices.Compact(slices.Sorted(slices.Values(f.failures[c])))...)
+		failures := append([]string{}, f.failures[c]...)
+		if c != checkControls { // whose failures come in the order of the user's file
+			slices.Sort(failures)
+			failures = slices.Compact(failures)
+		}
 		if !f.made[c] && len(failures) == 0 {
 			continue
 		}

@@ -4,13 +4,12 @@ import (
 	"context"
 	"strings"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/parquetio"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/base/parallel"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/digest"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/parquetio"
 )
 
 // Scratch is one worker's buffers.
@@ -57,7 +56,7 @@ func (r *run) scan(ctx context.Context, file *dataset.File, depth Level, withOrd
 	footer, err := file.Footer()
 	if err == nil {
 		err = parallel.Map(ctx, r.pool, footer.Groups(), func(s *Scratch, group int) (*scanned, error) {
-			return r.scanGroup(s, file, group, engine.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}, depth, withOrder)
+			return r.scanGroup(s, file, group, column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}, depth, withOrder)
 		}, func(group int, found *scanned) error {
 			if depth >= Counts && file.Layout.Entity.IsRecord() && len(found.areas) > 0 {
 				r.checkStep(file, footer.Starts[group], whole.last, found.first)
@@ -93,7 +92,7 @@ func (s *scanned) extend(next *scanned) {
 	}
 }
 
-func (r *run) scanGroup(s *Scratch, file *dataset.File, group int, span engine.Span, depth Level, withOrder bool) (*scanned, error) {
+func (r *run) scanGroup(s *Scratch, file *dataset.File, group int, span column.Span, depth Level, withOrder bool) (*scanned, error) {
 	start, rows := span.Lo, span.Len()
 	found := &scanned{}
 	if rows == 0 {
@@ -106,12 +105,12 @@ func (r *run) scanGroup(s *Scratch, file *dataset.File, group int, span engine.S
 		}
 	}
 	for i, c := range file.Columns {
-		if c.Role == table.Code || c.Generated() && depth >= Counts {
+		if c.Role == layout.Code || c.Generated() && depth >= Counts {
 			if err := file.ReadGroup(&s.decoder, group, i, false, &s.generated[i]); err != nil {
 				return nil, err
 			}
 		}
-		if c.Role == table.Code {
+		if c.Role == layout.Code {
 			codes = append(codes, &s.generated[i])
 		}
 	}
@@ -172,7 +171,7 @@ func sumLinks(s *Scratch, file *dataset.File, areas []areaRun) (links digest.Sum
 		}
 		return links
 	}
-	s.numbers[0] = s.generated[file.Find(table.Seq, parent)].Ints(s.numbers[0])
+	s.numbers[0] = s.generated[file.Find(layout.Seq, parent)].Ints(s.numbers[0])
 	parentSeq := s.numbers[0]
 	for _, area := range areas {
 		scope := digest.ScopeOf(area.codeAt(depth))

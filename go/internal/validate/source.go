@@ -3,14 +3,16 @@ package validate
 import (
 	"context"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/parquetio"
+	"rxdb/go/internal/engine/keys"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/plan"
-	"rxdb/go/internal/table"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/parquetio"
 )
 
 // checkAgainstSource compares every record with the source's, and each table with the source's second reading.
@@ -49,7 +51,10 @@ func (r *run) checkAgainstSource(ctx context.Context, scans map[*dataset.File]*s
 
 // sourceRequest asks for what the dataset holds.
 func (r *run) sourceRequest() plan.Request {
-	request := plan.Request{Selection: r.Manifest.Request.Selection, Variables: []string{}}
+	request := plan.Request{Variables: []string{}}
+	for _, area := range r.Manifest.Request.Selection {
+		request.Selection = append(request.Selection, selection.Area(area))
+	}
 	for _, t := range r.Tables {
 		request.Entities = append(request.Entities, t.Entity.Reference())
 		for _, v := range t.Entity.Variables {
@@ -73,12 +78,12 @@ func firstRowsOfParts(p *plan.Plan) (starts [][]int, rows map[string]int) {
 }
 
 // asWritten has the source decode each variable's codes as it did for the dataset.
-func (r *run) asWritten(tables []engine.Table) []engine.Table {
-	written := make([]engine.Table, len(tables))
+func (r *run) asWritten(tables []engine.Projection) []engine.Projection {
+	written := make([]engine.Projection, len(tables))
 	for i, t := range tables {
 		written[i].Entity = t.Entity
 		for _, v := range t.Variables {
-			stored := r.Schema.Named(t.Entity.Name).Own(v.Name)
+			stored := r.Schema.Named(t.Entity.Name).VariableNamed(v.Name)
 			written[i].Variables = append(written[i].Variables, v.StoredLike(stored))
 		}
 	}
@@ -114,19 +119,19 @@ func (r *run) comparePart(ctx context.Context, part *plan.Part, starts []int, co
 	return nil
 }
 
-func (r *run) compareRecords(ctx context.Context, records engine.Records, areas engine.Areas, t engine.Table, stored *dataset.Table, start int) error {
-	layout := table.NewLayout(t.Entity, t.Variables)
-	batches, err := table.Batches(records, areas, t.Entity, layout.Columns)
+func (r *run) compareRecords(ctx context.Context, records engine.Records, areas engine.Areas, t engine.Projection, stored *dataset.StoredTable, start int) error {
+	tableLayout := layout.NewLayout(t.Entity, t.Variables)
+	batches, err := keys.Batches(records, areas, t.Entity, tableLayout.Columns)
 	if err != nil {
 		return err
 	}
-	var batch table.Batch
+	var batch keys.Batch
 	var decoder parquetio.Decoder
 	var ours, theirs column.Vector
 	for _, rows := range batches {
 		batch.Reset(records, t.Entity, rows)
-		for i, c := range layout.Columns {
-			if err := ctx.Err(); err != nil || c.Role == table.State {
+		for i, c := range tableLayout.Columns {
+			if err := ctx.Err(); err != nil || c.Role == layout.State {
 				continue
 			}
 			if i >= len(stored.Columns) || stored.Columns[i].Name != c.Name || !sameKind(stored.Columns[i].Type(), c.Type()) {
@@ -136,7 +141,7 @@ func (r *run) compareRecords(ctx context.Context, records engine.Records, areas 
 			if err := batch.Column(c, &theirs); err != nil {
 				return err
 			}
-			if err := stored.Read(&decoder, engine.Span{Lo: start, Hi: start + rows.Len()}, i, true, &ours); err != nil {
+			if err := stored.Read(&decoder, column.Span{Lo: start, Hi: start + rows.Len()}, i, true, &ours); err != nil {
 				return r.absorb(checkSource, err)
 			}
 			for row := range rows.Len() {

@@ -1,8 +1,8 @@
 package validate
 
 import (
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/digest"
+	"rxdb/go/internal/model/digest"
+	"rxdb/go/internal/store/dataset"
 )
 
 // tableCounts is a whole table's sums, which add up over any division into files.
@@ -41,7 +41,7 @@ func (t *tableCounts) addRecount(record *dataset.FileRecord, start int) {
 
 // checkSourceCounts sets a table against the source's second reading, made afresh.
 // The comparison of records cannot stand in for it, as that decodes the source as the extraction did.
-func (r *run) checkSourceCounts(t *dataset.Table, scans map[*dataset.File]*scanned, source *tableCounts) {
+func (r *run) checkSourceCounts(t *dataset.StoredTable, scans map[*dataset.File]*scanned, source *tableCounts) {
 	r.ran(checkSourceCounts)
 	name := t.Entity.Name
 	ours := newTableCounts()

@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"rxdb/go/internal/dataset"
-	"rxdb/go/internal/engine"
+	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/store/dataset"
 )
 
 // checkSeal checks _SUCCESS and the two documents that it vouches for.
@@ -81,7 +81,7 @@ func (r *run) checkHashes(ctx context.Context) error {
 			r.fail(checkSchemas, "%s was not checked: it is absent", file.Path)
 			return nil
 		}
-		if hash, err := engine.HashFile(ctx, file.FullPath); err != nil {
+		if hash, err := durable.HashFile(ctx, file.FullPath); err != nil {
 			r.fail(checkFiles, "%s cannot be read: %v", file.Path, err)
 		} else if hash != file.SHA256 {
 			r.fail(checkFiles, "%s was changed after extraction: its SHA-256 is not the recorded one", file.Path)

@@ -5,10 +5,11 @@ import (
 	"context"
 	"sync/atomic"
 
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/validate/totals"
 )
 
 // Options say how to validate.
@@ -16,6 +17,8 @@ type Options struct {
 	Level string `json:"level"`
 	// Source, if given, is compared with the dataset record by record.
 	Source engine.Database `json:"-"`
+	// Totals, if it names a file, is compared with the counts by area.
+	Totals totals.Request `json:"-"`
 	// Progress is told of the rows done, from several goroutines.
 	Progress func(done, total int64) `json:"-"`
 }
@@ -48,8 +51,16 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	}
 	if r.Dataset, err = dataset.Open(path); fault.KindOf(err) == fault.OutputCorruption {
 		r.fail(checkManifests, "%v", err)
+		if options.Totals.Path != "" {
+			r.fail(checkControls, "not compared: %v", err)
+		}
 		return r.report(level), nil
 	} else if err != nil {
+		return nil, err
+	}
+	// A file of totals that cannot be used is refused before the long work.
+	controls, err := r.checkTotals(ctx, options.Totals)
+	if err != nil {
 		return nil, err
 	}
 	r.trackProgress(options)
@@ -61,7 +72,9 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	if err := r.checkContent(ctx, r.level); err != nil {
 		return nil, err
 	}
-	return r.finalReport(level), nil
+	report := r.finalReport(level)
+	report.Controls = controls
+	return report, nil
 }
 
 // Finish validates a dataset that is about to be sealed, and whose parts have each passed Part.

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // LocalCodes implements engine.Tree.
-func (db *database) LocalCodes(area *schema.Entity, rows engine.Span, into *column.Values) error {
-	v := area.Own(area.CodeVariable)
+func (db *database) LocalCodes(area *schema.Entity, rows column.Span, into *column.Values) error {
+	v := area.VariableNamed(area.CodeVariable)
 	if c := db.columns[area][v.Name]; c.storage == storageCHR {
 		return c.withFields(v, rows, func(raw []byte) *rowError { return decodeText(into, raw, c.bits/8, db.text, true) })
 	}
@@ -36,7 +35,7 @@ func (db *database) classifyAreas() {
 		case !e.Selectable:
 		case e.Parent.IsRecord():
 			e.NotAreaBecause = "its parent " + e.Parent.Name + " is not an area"
-		case e.Own(e.CodeVariable) == nil:
+		case e.VariableNamed(e.CodeVariable) == nil:
 			e.NotAreaBecause = "it has no code variable"
 		default:
 			e.Area = true
@@ -55,10 +54,10 @@ func (db *database) classifyAreas() {
 // width, full codes are unique if the codes under each parent are.
 func (db *database) testCodes(e *schema.Entity) (reason string, err error) {
 	var codes column.Values
-	if db.columns[e][e.Own(e.CodeVariable).Name].storage != storageCHR {
+	if db.columns[e][e.VariableNamed(e.CodeVariable).Name].storage != storageCHR {
 		// A numeric code is padded with zeros to the length of the longest.
 		codes.Reset(column.Text)
-		if err := db.LocalCodes(e, engine.Span{Hi: db.Rows(e)}, &codes); err != nil {
+		if err := db.LocalCodes(e, column.Span{Hi: db.Rows(e)}, &codes); err != nil {
 			return "", err
 		}
 		for i := range codes.Len() {
@@ -66,12 +65,12 @@ func (db *database) testCodes(e *schema.Entity) (reason string, err error) {
 		}
 	}
 	var siblings [][]byte
-	for _, parents := range (engine.Span{Hi: db.Rows(e.Parent)}).Split(1 << 10) {
+	for _, parents := range (column.Span{Hi: db.Rows(e.Parent)}).Split(1 << 10) {
 		offsets, err := db.Offsets(e, parents, nil)
 		if err != nil {
 			return "", err
 		}
-		rows := engine.Span{Lo: int(offsets[0]), Hi: int(offsets[parents.Len()])}
+		rows := column.Span{Lo: int(offsets[0]), Hi: int(offsets[parents.Len()])}
 		codes.Reset(column.Text)
 		if err := db.LocalCodes(e, rows, &codes); err != nil {
 			return "", err

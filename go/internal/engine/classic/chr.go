@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/swar"
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // rowError is a value that its declaration cannot explain. row counts within one read.
@@ -42,7 +42,7 @@ func readText(into *column.Vector, raw []byte, width int, text encoding.Encoding
 	for row := range stored.all.Ends {
 		stored.all.Ends[row] = uint32((row + 1) * width)
 	}
-	decoded := into.Own(column.Text)
+	decoded := into.SetPlain(column.Text)
 	into.Values = &stored.all
 	stored.distinct.Intern(into, into.Len()/4)
 	bad := decodeText(decoded, into.Values.Bytes, width, text, false)

@@ -2,16 +2,17 @@
 package classic
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
 	"golang.org/x/text/encoding"
 
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic/plain"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 type database struct {
@@ -67,16 +68,19 @@ func (db *database) Schema() *schema.Schema { return db.schema }
 func (db *database) Workers() int           { return parallel.Cores() }
 func (db *database) Close() error           { return nil }
 
+func (db *database) Traits() engine.Traits { return engine.Traits{RandomAccess: true} }
+
 func (db *database) Runtime() engine.Runtime {
-	yes, no := true, false
-	return engine.Runtime{Engine: engine.Native, Encoding: encodingName(db.text), Capabilities: map[string]*bool{
-		"selection": &yes, "number": &yes, "inherited_define": &yes, "freq": &yes, "cmpcode": &yes, "table_view": &no,
-	}}
+	capabilities := map[string]*bool{engine.TableView: new(false)}
+	for _, name := range engine.CoreCapabilities {
+		capabilities[name] = new(true)
+	}
+	return engine.Runtime{Engine: engine.Native, Encoding: encodingName(db.text), Capabilities: capabilities}
 }
 
-func (db *database) Files(tables []engine.Table) []engine.File {
+func (db *database) Files(tables []engine.Projection) []engine.File {
 	if tables == nil {
-		tables = engine.AllTables(db.schema)
+		tables = engine.Everything(db.schema)
 	}
 	files, seen := []engine.File{db.file}, map[string]bool{"": true}
 	add := func(f *dataFile) {
@@ -98,11 +102,11 @@ func (db *database) Files(tables []engine.Table) []engine.File {
 }
 
 func (db *database) codeColumn(area *schema.Entity) *storedColumn {
-	return db.columns[area][area.Own(area.CodeVariable).Name]
+	return db.columns[area][area.VariableNamed(area.CodeVariable).Name]
 }
 
-func (db *database) Partition(_ context.Context, _, asked *schema.Entity) (*schema.Entity, error) {
-	return asked, nil
+func (db *database) Partition(_ context.Context, scope, asked *schema.Entity) (*schema.Entity, error) {
+	return cmp.Or(asked, scope), nil
 }
 
 func (db *database) Explain(context.Context, engine.Request) (engine.Explanation, error) {

@@ -6,11 +6,10 @@ import (
 	"math"
 	"sync"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/swar"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // maxIndexedBits is the widest packing for which listing every possible value pays.
@@ -19,7 +18,7 @@ const maxIndexedBits = 12
 var rawBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Read implements engine.Records for any rows of the database.
-func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+func (db *database) Read(v *schema.Variable, rows column.Span, into *column.Vector) error {
 	c := db.columns[v.Entity][v.Name]
 	switch {
 	case c.file.problem != "":
@@ -27,7 +26,7 @@ func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vect
 	case c.packed():
 		return c.decodePacked(v, rows, into)
 	}
-	values, width := into.Own(v.Type), c.bits/8
+	values, width := into.SetPlain(v.Type), c.bits/8
 	return c.withFields(v, rows, func(raw []byte) *rowError {
 		switch {
 		case v.Kind == schema.String:
@@ -44,7 +43,7 @@ func (db *database) Read(v *schema.Variable, rows engine.Span, into *column.Vect
 func (db *database) eachWindow(ctx context.Context, v *schema.Variable, visit func(*column.Vector) (more bool)) error {
 	const windowBits = 1 << 22
 	var vector column.Vector
-	all := engine.Span{Hi: db.Rows(v.Entity)}
+	all := column.Span{Hi: db.Rows(v.Entity)}
 	for _, rows := range all.Split(max(1, windowBits/db.columns[v.Entity][v.Name].bits)) {
 		if err := db.Read(v, rows, &vector); err != nil {
 			return err
@@ -57,7 +56,7 @@ func (db *database) eachWindow(ctx context.Context, v *schema.Variable, visit fu
 }
 
 // withFields passes the bytes of whole-byte values to decode, and says where a bad one is.
-func (c *storedColumn) withFields(v *schema.Variable, rows engine.Span, decode func(raw []byte) *rowError) (err error) {
+func (c *storedColumn) withFields(v *schema.Variable, rows column.Span, decode func(raw []byte) *rowError) (err error) {
 	buffer := rawBuffers.Get().(*[]byte)
 	defer rawBuffers.Put(buffer)
 	if *buffer, err = c.file.read(*buffer, rows.Lo*c.bits/8, rows.Len()*c.bits/8, 0); err != nil {
@@ -70,7 +69,7 @@ func (c *storedColumn) withFields(v *schema.Variable, rows engine.Span, decode f
 	return nil
 }
 
-func (c *storedColumn) decodePacked(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+func (c *storedColumn) decodePacked(v *schema.Variable, rows column.Span, into *column.Vector) error {
 	buffer := rawBuffers.Get().(*[]byte)
 	defer rawBuffers.Put(buffer)
 	stream, skip, err := c.readPacked(*buffer, rows)
@@ -88,7 +87,7 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows engine.Span, into *
 	case c.bits <= maxIndexedBits:
 		unpack(into.SetIndexed(c.allCodes(v), rows.Len()), stream, c.bits, skip)
 	default:
-		values := into.Own(v.Type)
+		values := into.SetPlain(v.Type)
 		values.Ints = column.Resize(values.Ints, rows.Len())
 		unpack(values.Ints, stream, c.bits, skip)
 		c.interpret(values, v)

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/model/column"
 )
 
 // oneColumn opens a database of one entity with one variable, whose declaration has the given extra XML.
@@ -34,10 +34,10 @@ func oneColumn(t *testing.T, storage string, size, rows int, data []byte, extra 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &records{db.(*database), engine.Areas{Level: db.Schema().Root(), Spans: []engine.Span{{Hi: 1}}}}
+	return &records{db.(*database), engine.Areas{Level: db.Schema().Root(), Spans: []column.Span{{Hi: 1}}}}
 }
 
-func (r *records) describe(rows engine.Span) ([]string, error) {
+func (r *records) describe(rows column.Span) ([]string, error) {
 	var v column.Vector
 	if err := r.Read(r.schema.Entities[1].Variables[0], rows, &v); err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func TestKnownBytes(t *testing.T) {
 		want := strings.Fields(c.out)
 		db := oneColumn(t, c.storage, c.size, len(want), data, c.extra)
 		db.requireRecount(t, want)
-		got, err := db.describe(engine.Span{Hi: len(want)})
+		got, err := db.describe(column.Span{Hi: len(want)})
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s %d %s: got %v, %v; want %v", c.storage, c.size, c.bytes, got, err, want)
 		}
@@ -132,7 +132,7 @@ func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
 			db := oneColumn(t, storage, width, rows, data, "")
 			for range 20 {
 				lo := random.IntN(rows)
-				span := engine.Span{Lo: lo, Hi: lo + 1 + random.IntN(rows-lo)}
+				span := column.Span{Lo: lo, Hi: lo + 1 + random.IntN(rows-lo)}
 				if got, err := db.describe(span); err != nil || !slices.Equal(got, want[span.Lo:span.Hi]) {
 					t.Fatalf("%s %d, rows %v: got %v, %v; want %v", storage, width, span, got, err, want[span.Lo:span.Hi])
 				}
@@ -157,7 +157,7 @@ func TestUnexplainedBytesAreNamedErrors(t *testing.T) {
 		{"PCK", 33, 1, "12345678", "", "is not one that rxdb can read"},
 		{"PCK", 8, 4, "1234", "<missing>none</missing>", `"none" where a number belongs`},
 	} {
-		_, err := oneColumn(t, c.storage, c.size, c.rows, []byte(c.data), c.extra).describe(engine.Span{Hi: c.rows})
+		_, err := oneColumn(t, c.storage, c.size, c.rows, []byte(c.data), c.extra).describe(column.Span{Hi: c.rows})
 		if fault.KindOf(err) != fault.DatabaseOpen || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("got %v, want a DatabaseOpenError with %q", err, c.message)
 		}

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/swar"
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/schema"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/schema"
 )
 
 const maxDictionaryBytes = 64 << 20

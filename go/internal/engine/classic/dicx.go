@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // dicxReader reads the XML dictionary as a stream, so that limits apply before memory is spent.

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
-	"rxdb/go/internal/swar"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // TextEncoding looks up a code page by its IANA name (cp850) or its web name (cp1252).
@@ -82,7 +82,7 @@ func (db *database) sampleText() (sample []byte) {
 			if v.Kind != schema.String || c.file.problem != "" {
 				continue
 			}
-			all := engine.Span{Hi: db.Rows(e)}
+			all := column.Span{Hi: db.Rows(e)}
 			pieces := all.Split(max(1, runBytes/v.Width))
 			for i := 0; i < len(pieces); i += (len(pieces) + runs - 1) / runs {
 				raw, err := c.file.read(nil, pieces[i].Lo*v.Width, pieces[i].Len()*v.Width, 0)

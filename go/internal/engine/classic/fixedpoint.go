@@ -8,8 +8,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // A fixed-point variable's range and codes are declared in stored units (50001 for 500.01) or in scaled ones.

@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rxdb/go/internal/analysis/read"
+	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/read"
-	"rxdb/go/internal/scan"
 	"rxdb/go/internal/testkit"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // checkLengths sets the files' lengths against the rows that the pointer files give. The format has no

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/model/column"
 )
 
 // dataFile is a pointer or column file.
@@ -48,14 +48,13 @@ func (f *dataFile) declaredFolder() string {
 	return foldName(path.Dir(path.Join(splitPath(f.declared)...)))
 }
 
-// FilesArrived reports whether db is a classic database, and a file that was absent when it was opened is now there.
-func FilesArrived(db engine.Database) bool {
-	native, ok := db.(*database)
-	if !ok || len(native.absent) == 0 {
+// FilesArrived implements engine.Database.
+func (db *database) FilesArrived() bool {
+	if len(db.absent) == 0 {
 		return false
 	}
-	disk := native.newFinder()
-	return slices.ContainsFunc(native.absent, func(declared string) bool {
+	disk := db.newFinder()
+	return slices.ContainsFunc(db.absent, func(declared string) bool {
 		again := dataFile{declared: declared}
 		disk.locate(&again)
 		return again.problem == ""

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/swar"
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/column"
 )
 
 // packedPadding lets the unpackers load eight bytes at any value of a last, partial block.
@@ -13,7 +13,7 @@ const packedPadding = 144
 
 // readPacked returns the whole words that hold rows. They start at a multiple
 // of 32 rows, and skip says how many values come before the first one wanted.
-func (c *storedColumn) readPacked(buffer []byte, rows engine.Span) (raw []byte, skip int, err error) {
+func (c *storedColumn) readPacked(buffer []byte, rows column.Span) (raw []byte, skip int, err error) {
 	skip = rows.Lo % 32
 	start := (rows.Lo - skip) * c.bits / 8
 	raw, err = c.file.read(buffer, start, int(c.bytesFor(rows.Hi, c.bits))-start, packedPadding)

@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"unsafe"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // maxRows is five times Brazil, and keeps every row number within an int32.
 const maxRows = 1_000_000_000
 
 // Offsets implements engine.Tree.
-func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint32) ([]uint32, error) {
+func (db *database) Offsets(e *schema.Entity, parents column.Span, buffer []uint32) ([]uint32, error) {
 	file := db.pointers[e]
 	if err := db.mustRead(e); err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (db *database) Offsets(e *schema.Entity, parents engine.Span, buffer []uint
 	if parents.Len() == 0 && parents.Lo%engine.Stride == 0 {
 		return file.strides[parents.Lo/engine.Stride:][:1], nil
 	}
-	offsets, err := readPointers(file, engine.Span{Lo: parents.Lo, Hi: parents.Hi + 1}, buffer)
+	offsets, err := readPointers(file, column.Span{Lo: parents.Lo, Hi: parents.Hi + 1}, buffer)
 	if err == nil && (firstFall(offsets) >= 0 || int(offsets[len(offsets)-1]) > db.Rows(e)) {
 		err = fault.New(fault.DatabaseOpen, "pointer file %s changed since the database was opened", file.Name)
 	}
@@ -43,7 +43,7 @@ func (db *database) Rows(e *schema.Entity) int {
 }
 
 // readPointers reads straight into integers: every supported machine is little-endian, like the file.
-func readPointers(file *dataFile, entries engine.Span, buffer []uint32) ([]uint32, error) {
+func readPointers(file *dataFile, entries column.Span, buffer []uint32) ([]uint32, error) {
 	buffer = column.Resize(buffer, entries.Len())
 	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(buffer))), 4*len(buffer))
 	_, err := file.read(raw, 4*entries.Lo, len(raw), 0)
@@ -89,7 +89,7 @@ func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 		return 0, fmt.Sprintf("pointer file %s is beyond the limit of %d rows", file.Name, maxRows)
 	}
 	offsets := []uint32{0}
-	for _, window := range (engine.Span{Hi: int(file.Size / 4)}).Split(1 << 17) {
+	for _, window := range (column.Span{Hi: int(file.Size / 4)}).Split(1 << 17) {
 		window.Lo = max(0, window.Lo-1) // overlap, to see a fall between windows
 		var err error
 		if offsets, err = readPointers(file, window, offsets); err != nil {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // ownProblem says why e's rows cannot be told apart or placed under its parent's.
@@ -47,7 +47,7 @@ func (db *database) mustRead(e *schema.Entity) error {
 }
 
 // Unavailable implements engine.Database.
-func (db *database) Unavailable(_ context.Context, tables []engine.Table) ([]engine.Problem, error) {
+func (db *database) Unavailable(_ context.Context, tables []engine.Projection) ([]engine.Problem, error) {
 	var problems []engine.Problem
 	for _, table := range tables {
 		e := table.Entity
@@ -69,7 +69,7 @@ func variableProblem(v *schema.Variable, reason string) engine.Problem {
 
 // Warnings lists what cannot be read. An entity that cannot stands for its variables.
 func (db *database) Warnings() (warnings []string) {
-	problems, _ := db.Unavailable(context.Background(), engine.AllTables(db.schema))
+	problems, _ := db.Unavailable(context.Background(), engine.Everything(db.schema))
 	for _, problem := range problems {
 		if problem.Variable == "" || db.entityProblem(db.schema.Named(problem.Entity)) == "" {
 			warnings = append(warnings, problem.String())
@@ -79,7 +79,7 @@ func (db *database) Warnings() (warnings []string) {
 }
 
 // Undecodable implements engine.Database. Only text can fail to decode.
-func (db *database) Undecodable(ctx context.Context, tables []engine.Table) ([]engine.Problem, error) {
+func (db *database) Undecodable(ctx context.Context, tables []engine.Projection) ([]engine.Problem, error) {
 	var suspects []*schema.Variable
 	for _, table := range tables {
 		for _, v := range table.Variables {

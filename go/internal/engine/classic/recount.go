@@ -5,7 +5,7 @@ import (
 
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic/plain"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // The counts that validation compares with come from package plain, which reads the files in its own way.

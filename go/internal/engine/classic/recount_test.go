@@ -10,12 +10,12 @@ import (
 	"strings"
 	"testing"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/dataset"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/extract"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/testkit"
 	"rxdb/go/internal/validate"
 )
@@ -100,7 +100,7 @@ func TestTheDefaultLevelCatchesAWrongDecodeOfEachStorageType(t *testing.T) {
 			}
 			for file, check := range map[string]string{"value.bin": "frequencies:", "order.bin": "value_order:"} {
 				db := testkit.Open(t, path)
-				classic.MisreadColumn(db, db.Schema().Named("P").Own("X"), filepath.Join(filepath.Dir(path), file))
+				classic.MisreadColumn(db, db.Schema().Named("P").VariableNamed("X"), filepath.Join(filepath.Dir(path), file))
 				requireCaught(t, db, check)
 			}
 		})
@@ -112,7 +112,7 @@ func TestTheDefaultLevelCatchesAWrongState(t *testing.T) {
 	x.extra = "<missing>4</missing><notappl>3</notappl>"
 	for code, state := range map[int]column.State{4: column.NotApplicable, 3: column.Valid, 1: column.Missing} {
 		db := testkit.Open(t, writeTown(t, x))
-		classic.MisreadCodes(db, db.Schema().Named("P").Own("X"), func(meanings *column.Values) { meanings.SetState(code, state) })
+		classic.MisreadCodes(db, db.Schema().Named("P").VariableNamed("X"), func(meanings *column.Values) { meanings.SetState(code, state) })
 		requireCaught(t, db, "frequencies:")
 	}
 }
@@ -132,7 +132,7 @@ func TestTheDefaultLevelCatchesAShiftedLink(t *testing.T) {
 func TestValidationWithTheSourceDoesNotShareTheExtractionsMistake(t *testing.T) {
 	path := writeTown(t, storageTypes["PCK"])
 	wrongOrder := testkit.Open(t, path)
-	classic.MisreadColumn(wrongOrder, wrongOrder.Schema().Named("P").Own("X"), filepath.Join(filepath.Dir(path), "order.bin"))
+	classic.MisreadColumn(wrongOrder, wrongOrder.Schema().Named("P").VariableNamed("X"), filepath.Join(filepath.Dir(path), "order.bin"))
 	for _, db := range []engine.Database{shiftLink(testkit.Open(t, path), "P", 1), wrongOrder} {
 		output := testkit.Must(extractTo(t, db, "structural"))
 		report := testkit.Must(validate.Run(t.Context(), output, validate.Options{Source: db}))

@@ -1,9 +1,9 @@
 package classic
 
 import (
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // These put faults into the fast reader alone, as a bug in it would.

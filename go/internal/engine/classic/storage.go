@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine/classic/plain"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 const maxTextBytes = 32_767

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/stage"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // largestPartition keeps a table of the default width within one program.
@@ -28,10 +28,16 @@ type database struct {
 	problems map[string]*engine.Problem // by full name; nil for a variable that works
 }
 
-func (db *database) Schema() *schema.Schema             { return db.Catalog.Schema }
-func (db *database) Runtime() engine.Runtime            { return db.runtime }
-func (db *database) Files([]engine.Table) []engine.File { return db.files }
-func (db *database) Workers() int                       { return worker.DefaultSize() }
+func (db *database) Schema() *schema.Schema                  { return db.Catalog.Schema }
+func (db *database) Runtime() engine.Runtime                 { return db.runtime }
+func (db *database) Files([]engine.Projection) []engine.File { return db.files }
+func (db *database) Workers() int                            { return worker.DefaultSize() }
+
+func (db *database) FilesArrived() bool { return false }
+
+func (db *database) Traits() engine.Traits {
+	return engine.Traits{LabelsComeWithData: true, Batched: true}
+}
 
 func (db *database) Close() error {
 	db.Pool.Close()
@@ -67,7 +73,7 @@ func (db *database) Counts(_ context.Context, areas engine.Areas, e *schema.Enti
 }
 
 // Undecodable finds nothing: the engine does the decoding.
-func (db *database) Undecodable(context.Context, []engine.Table) ([]engine.Problem, error) {
+func (db *database) Undecodable(context.Context, []engine.Projection) ([]engine.Problem, error) {
 	return nil, nil
 }
 

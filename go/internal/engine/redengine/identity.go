@@ -3,15 +3,15 @@ package redengine
 import (
 	"context"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/engine/redengine/stage"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // identity is what the probes found about the record numbers of one scope.
@@ -80,7 +80,7 @@ func (db *database) areaOfSeveral(scope *schema.Entity, records []*schema.Entity
 func (db *database) compareNumbers(ctx context.Context, area catalog.Area, entities []*schema.Entity) error {
 	request := engine.Request{Areas: area.Areas()}
 	for _, e := range entities {
-		request.Tables = append(request.Tables, engine.Table{Entity: e})
+		request.Tables = append(request.Tables, engine.Projection{Entity: e})
 	}
 	links, err := stage.Fetch(ctx, db.Catalog, request, 1)
 	if err != nil {

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/install"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
 )
 
 // defaultTimeout, in seconds, is far above the tens of seconds that a national scan is reported to take.

@@ -4,10 +4,10 @@ import (
 	"os"
 	"testing"
 
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/engine/redengine/standintest"
+	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/sample"
 )
 
@@ -26,14 +26,14 @@ func TestAnyRunOfRowsReadsAsItDoesNatively(t *testing.T) {
 	}
 	census, err := sample.Write(t.Context(), sample.Request{Folder: t.TempDir(), Persons: 70_000}, nil)
 	must(err)
-	fetch := func(db engine.Database, err error) (engine.Records, engine.Table) {
+	fetch := func(db engine.Database, err error) (engine.Records, engine.Projection) {
 		must(err)
 		t.Cleanup(func() { db.Close() })
 		province, person := db.Schema().Named("PROV"), db.Schema().Named("PERSONA")
-		table := engine.Table{Entity: person, Variables: person.Variables[len(person.Variables)-3:]}
+		table := engine.Projection{Entity: person, Variables: person.Variables[len(person.Variables)-3:]}
 		records, err := db.Fetch(t.Context(), engine.Request{
-			Areas:  engine.Areas{Level: province, Spans: []engine.Span{{Hi: db.Rows(province)}}},
-			Tables: []engine.Table{{Entity: person.Parent.Parent}, {Entity: person.Parent}, table},
+			Areas:  engine.Areas{Level: province, Spans: []column.Span{{Hi: db.Rows(province)}}},
+			Tables: []engine.Projection{{Entity: person.Parent.Parent}, {Entity: person.Parent}, table},
 		})
 		must(err)
 		t.Cleanup(func() { records.Close() })
@@ -44,7 +44,7 @@ func TestAnyRunOfRowsReadsAsItDoesNatively(t *testing.T) {
 	native, nativeTable := fetch(classic.Open(t.Context(), options))
 	var got, want column.Vector
 	for i, v := range ourTable.Variables {
-		for _, rows := range []engine.Span{{Hi: 70_000}, {Lo: 16_383, Hi: 16_385}, {Lo: 9_999, Hi: 60_001}, {Lo: 69_999, Hi: 70_000}} {
+		for _, rows := range []column.Span{{Hi: 70_000}, {Lo: 16_383, Hi: 16_385}, {Lo: 9_999, Hi: 60_001}, {Lo: 69_999, Hi: 70_000}} {
 			must(ours.Read(v, rows, &got))
 			must(native.Read(nativeTable.Variables[i], rows, &want))
 			for row := range rows.Len() {

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 func hasOwnAlias(v *schema.Variable) bool { return strings.EqualFold(v.Name, v.Alias) }
@@ -30,7 +30,7 @@ func (db *database) entityProblem(e *schema.Entity) *engine.Problem {
 }
 
 // Unavailable tries each variable once, in a small area, so that a rejected one spoils no batch later.
-func (db *database) Unavailable(ctx context.Context, tables []engine.Table) (problems []engine.Problem, err error) {
+func (db *database) Unavailable(ctx context.Context, tables []engine.Projection) (problems []engine.Problem, err error) {
 	db.trying.Lock()
 	defer db.trying.Unlock()
 	if db.problems == nil {
@@ -53,7 +53,7 @@ func (db *database) Unavailable(ctx context.Context, tables []engine.Table) (pro
 	return problems, nil
 }
 
-func (db *database) tryVariables(ctx context.Context, table engine.Table) error {
+func (db *database) tryVariables(ctx context.Context, table engine.Projection) error {
 	var together []*schema.Variable
 	for _, v := range table.Variables {
 		var err error

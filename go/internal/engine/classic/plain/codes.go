@@ -5,9 +5,10 @@ import (
 	"os"
 	"strings"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // fullCodes returns the full code of each row of an area entity. The root's is empty.
@@ -31,7 +32,7 @@ func (t *Tree) joinCodes(ctx context.Context, level *schema.Entity, parentCodes 
 	if err != nil {
 		return err
 	}
-	codes, err := t.CodeColumns[level].localCodes(ctx, level.Own(level.CodeVariable), firsts[len(firsts)-1])
+	codes, err := t.CodeColumns[level].localCodes(ctx, level.VariableNamed(level.CodeVariable), firsts[len(firsts)-1])
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (c Column) localCodes(ctx context.Context, v *schema.Variable, rows int) ([
 			longest = max(longest, len(code))
 		}
 	})
-	err := c.count(ctx, []engine.Span{{Hi: rows}}, rowByRow)
+	err := c.count(ctx, []column.Span{{Hi: rows}}, rowByRow)
 	for i, code := range codes {
 		codes[i] = strings.Repeat("0", longest-len(code)) + code
 	}

@@ -14,9 +14,10 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // windowBits bounds what is read from a file at once.
@@ -31,11 +32,11 @@ type Column struct {
 }
 
 // Count tallies a variable's values in some rows. A row's place counts from 0 across the spans.
-func (c Column) Count(ctx context.Context, v *schema.Variable, spans []engine.Span, add func(engine.Tally)) error {
+func (c Column) Count(ctx context.Context, v *schema.Variable, spans []column.Span, add func(engine.Tally)) error {
 	return c.count(ctx, spans, newTally(c, v, tableSize(c, spans), add))
 }
 
-func (c Column) count(ctx context.Context, spans []engine.Span, t *tally) error {
+func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error {
 	file, err := os.Open(c.Path)
 	if err != nil {
 		return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())

@@ -3,9 +3,9 @@ package plain
 import (
 	"math"
 
-	"rxdb/go/internal/column"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 const (
@@ -36,7 +36,7 @@ type tally struct {
 	places  []uint64
 }
 
-func tableSize(c Column, spans []engine.Span) int {
+func tableSize(c Column, spans []column.Span) int {
 	if c.packed() && c.Bits <= groupBits {
 		return 1 << c.Bits
 	}

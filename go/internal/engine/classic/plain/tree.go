@@ -6,9 +6,10 @@ import (
 	"os"
 	"sync"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // Tree finds how rows nest by reading pointer files from start to end, and adding up each parent's children.
@@ -38,14 +39,14 @@ func (t *Tree) Counts(ctx context.Context, areas engine.Areas, e *schema.Entity)
 }
 
 // RowsIn returns the rows of e, which is at or below the areas' level, that lie in them.
-func (t *Tree) RowsIn(ctx context.Context, areas engine.Areas, e *schema.Entity) ([]engine.Span, error) {
+func (t *Tree) RowsIn(ctx context.Context, areas engine.Areas, e *schema.Entity) ([]column.Span, error) {
 	firsts, err := t.firstRows(ctx, areas.Level, e)
 	if err != nil {
 		return nil, err
 	}
-	var rows []engine.Span
+	var rows []column.Span
 	for _, span := range areas.Spans {
-		rows = append(rows, engine.Span{Lo: firsts[span.Lo], Hi: firsts[span.Hi]})
+		rows = append(rows, column.Span{Lo: firsts[span.Lo], Hi: firsts[span.Hi]})
 	}
 	return rows, nil
 }

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
 )
 
 // Entity is an entry of the engine's flat list.

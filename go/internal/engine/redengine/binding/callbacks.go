@@ -6,8 +6,8 @@ import "C"
 import (
 	"unsafe"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
 )
 
 // received collects what the engine reports during the call in progress.

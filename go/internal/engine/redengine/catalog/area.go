@@ -3,11 +3,12 @@ package catalog
 import (
 	"strings"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // level holds the areas of one entity, in source order.
@@ -28,7 +29,7 @@ func (c *Catalog) Whole() Area { return Area{Level: c.root} }
 
 // Areas is the area as a request names it.
 func (a Area) Areas() engine.Areas {
-	return engine.Areas{Level: a.Level, Spans: []engine.Span{{Lo: a.Row, Hi: a.Row + 1}}}
+	return engine.Areas{Level: a.Level, Spans: []column.Span{{Lo: a.Row, Hi: a.Row + 1}}}
 }
 
 // Selectable reports whether the engine can select every area of a level.
@@ -45,16 +46,16 @@ func (c *Catalog) Select(a Area) spc.Selection {
 }
 
 // Under returns the rows of e within an area. e is the area's entity or lies below it.
-func (c *Catalog) Under(a Area, e *schema.Entity) engine.Span {
+func (c *Catalog) Under(a Area, e *schema.Entity) column.Span {
 	if e == a.Level {
-		return engine.Span{Lo: a.Row, Hi: a.Row + 1}
+		return column.Span{Lo: a.Row, Hi: a.Row + 1}
 	}
 	above, firsts := c.Under(a, e.Parent.Scope()), c.firsts[e]
-	return engine.Span{Lo: int(firsts[above.Lo]), Hi: int(firsts[above.Hi])}
+	return column.Span{Lo: int(firsts[above.Lo]), Hi: int(firsts[above.Hi])}
 }
 
 // Cover is the smallest selectable area that holds some rows of an area entity.
-func (c *Catalog) Cover(e *schema.Entity, rows engine.Span) (Area, error) {
+func (c *Catalog) Cover(e *schema.Entity, rows column.Span) (Area, error) {
 	for level := e; ; level = level.Parent {
 		above, err := engine.Up(c, e, rows, level)
 		if err != nil || level.IsRoot() || above.Len() == 1 && c.Selectable(level) {
@@ -92,7 +93,7 @@ func (c *Catalog) KeyTerms(area, e *schema.Entity) (terms []spc.Term) {
 		return []spc.Term{spc.Cmpcode(e, area, c.codeSize)}
 	}
 	for _, level := range area.Path()[1:] {
-		terms = append(terms, spc.Stored(level.Own(level.CodeVariable)))
+		terms = append(terms, spc.Stored(level.VariableNamed(level.CodeVariable)))
 	}
 	return terms
 }

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/engine"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/binding"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // Catalog is a discovered database. It does not change afterwards.
@@ -94,7 +93,7 @@ func newEntity(listed binding.Entity) *schema.Entity {
 	}
 	// The engine may qualify these names, or change their case.
 	own := func(name string) string {
-		if v := e.Own(name[strings.LastIndex(name, ".")+1:]); v != nil {
+		if v := e.VariableNamed(name[strings.LastIndex(name, ".")+1:]); v != nil {
 			return v.Name
 		}
 		return ""
@@ -131,7 +130,7 @@ func (c *Catalog) Rows(e *schema.Entity) int {
 }
 
 // Offsets implements engine.Tree, for entities whose parent is an area or the root.
-func (c *Catalog) Offsets(e *schema.Entity, parents engine.Span, _ []uint32) ([]uint32, error) {
+func (c *Catalog) Offsets(e *schema.Entity, parents column.Span, _ []uint32) ([]uint32, error) {
 	if c.firsts[e] == nil || e.Parent.IsRecord() {
 		return nil, fault.New(fault.Internal, "the rows of %s are not known until they are fetched", e.Name)
 	}
@@ -139,7 +138,7 @@ func (c *Catalog) Offsets(e *schema.Entity, parents engine.Span, _ []uint32) ([]
 }
 
 // LocalCodes implements engine.Tree.
-func (c *Catalog) LocalCodes(area *schema.Entity, rows engine.Span, into *column.Values) error {
+func (c *Catalog) LocalCodes(area *schema.Entity, rows column.Span, into *column.Values) error {
 	for _, code := range c.levels[area].local[rows.Lo:rows.Hi] {
 		into.AppendText([]byte(code))
 	}

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // observedCodeSize is the SIZE with which @cmpcode is known to run.

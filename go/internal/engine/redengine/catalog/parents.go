@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // verdict answers "do the records of this entity inherit from that one?".

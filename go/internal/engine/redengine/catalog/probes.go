@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // CanNumberWithin reports whether NUMBER works with this scope.

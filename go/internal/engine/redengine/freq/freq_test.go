@@ -11,9 +11,9 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"golang.org/x/text/encoding/charmap"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 func rowsOf(table ...[]any) *Rows {

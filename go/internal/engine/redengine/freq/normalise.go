@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 const (

@@ -3,8 +3,8 @@ package freq
 import (
 	"fmt"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
 )
 
 // Altered is the error for counts that cannot be those of the stored records.

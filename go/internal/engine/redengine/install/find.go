@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
 )
 
 // Folder is where Install puts the engine.

@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"strings"
 
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/base/fault"
 )
 
 const (
@@ -73,7 +73,7 @@ func Install(ctx context.Context, request Request, load func(library string) (st
 			return nil, fault.Wrap(fault.IncompatibleRuntime, err, "cannot download %s (an archive fetched by other means can be installed with `rxdb engine install --from`)", result.Source)
 		}
 	}
-	if result.SHA256, err = engine.HashFile(ctx, archive); err != nil {
+	if result.SHA256, err = durable.HashFile(ctx, archive); err != nil {
 		return nil, fault.Wrap(fault.Usage, err, "cannot read the archive")
 	}
 	if result.Verified && !strings.EqualFold(strings.TrimSpace(request.SHA256), result.SHA256) {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // Refused reports whether err is the engine's answer to a probe: it rejected the program,

@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/engine/redengine/worker"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // RowsPerProgram bounds the engine's memory: it holds all of a program's tables at once.

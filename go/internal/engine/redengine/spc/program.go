@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
 )
 
 var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)

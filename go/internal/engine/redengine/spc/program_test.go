@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/schema"
 )
 
 var (

@@ -4,7 +4,7 @@
 // databases can never change a program's structure.
 package spc
 
-import "rxdb/go/internal/schema"
+import "rxdb/go/internal/model/schema"
 
 type termKind uint8
 

@@ -1,18 +1,18 @@
 package stage
 
 import (
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // areaTasks reads some rows of an area entity, each identified by its code. within holds them, and maybe more.
-func (r *Records) areaTasks(within catalog.Area, table engine.Table, rows engine.Span) (tasks []runner.Task) {
+func (r *Records) areaTasks(within catalog.Area, table engine.Projection, rows column.Span) (tasks []runner.Task) {
 	e, selected := table.Entity, r.Under(within, table.Entity).Len()
 	keys := r.KeyTerms(e, e)
 	for _, v := range table.Variables {

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"sort"
 
-	"rxdb/go/internal/column"
-	"rxdb/go/internal/engine"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // blockRows bounds what Read decodes beyond the rows that it was asked for.
@@ -15,7 +14,7 @@ const blockRows = 1 << 14
 
 // block is a run of one variable's rows: a byte for each if it is small, or else an encoded column.Values.
 type block struct {
-	rows  engine.Span
+	rows  column.Span
 	small bool
 	extent
 }
@@ -52,7 +51,7 @@ func gather(from *column.Values, entries []uint32) *column.Values {
 // keepValues stores a variable's rows from first on; cellOf gives each row's entry.
 func (r *Records) keepValues(v *schema.Variable, first int, values *column.Values, cellOf []uint32) (err error) {
 	for entries := range slices.Chunk(cellOf, blockRows) {
-		b := block{rows: engine.Span{Lo: first, Hi: first + len(entries)}}
+		b := block{rows: column.Span{Lo: first, Hi: first + len(entries)}}
 		if small := gatherSmall(values, entries); small != nil {
 			b.small = true
 			b.extent, err = r.store.put(small)
@@ -73,9 +72,9 @@ func (r *Records) keepValues(v *schema.Variable, first int, values *column.Value
 
 // Read implements engine.Records. Records that are neighbours here can have areas
 // between them that were not requested; those read as missing.
-func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector) error {
+func (r *Records) Read(v *schema.Variable, rows column.Span, into *column.Vector) error {
 	if rows.Len() == 0 {
-		into.Own(v.Type)
+		into.SetPlain(v.Type)
 		return nil
 	}
 	blocks := r.columns[v.FullName()].blocks
@@ -85,7 +84,7 @@ func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector
 		return fault.New(fault.Internal, "rows %d to %d of %s were not fetched", rows.Lo, rows.Hi, v.FullName())
 	}
 	if slices.ContainsFunc(blocks, func(b block) bool { return !b.small }) {
-		return r.readPlain(blocks, rows, into.Own(v.Type))
+		return r.readPlain(blocks, rows, into.SetPlain(v.Type))
 	}
 	out := into.SetSmall(column.SmallEntries, rows.Len())[:0]
 	for _, b := range blocks {
@@ -103,18 +102,18 @@ func (r *Records) Read(v *schema.Variable, rows engine.Span, into *column.Vector
 }
 
 // within is the part of rows that the block holds, counted from the block's start.
-func (b block) within(rows engine.Span) engine.Span {
-	return engine.Span{Lo: max(0, rows.Lo-b.rows.Lo), Hi: min(b.rows.Hi, rows.Hi) - b.rows.Lo}
+func (b block) within(rows column.Span) column.Span {
+	return column.Span{Lo: max(0, rows.Lo-b.rows.Lo), Hi: min(b.rows.Hi, rows.Hi) - b.rows.Lo}
 }
 
-func (r *Records) readPlain(blocks []block, rows engine.Span, out *column.Values) (err error) {
+func (r *Records) readPlain(blocks []block, rows column.Span, out *column.Values) (err error) {
 	for _, b := range blocks {
 		var vector column.Vector
 		if b.small {
 			vector.SetSmall(column.SmallEntries, 0)
 			vector.Small, err = r.store.get(b.extent)
 		} else {
-			err = r.store.decode(b.extent, vector.Own(out.Type))
+			err = r.store.decode(b.extent, vector.SetPlain(out.Type))
 		}
 		if err != nil {
 			return err

@@ -3,14 +3,14 @@ package stage
 import (
 	"sort"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // nesting numbers one record entity's rows from 0 within the request.
@@ -20,7 +20,7 @@ type nesting struct {
 	// byParent is the first row under each parent, where that is a record too. The link tables fill it.
 	byParent []uint32
 	// spans are the requested rows as the catalog numbers them, and starts is where each begins here.
-	spans  []engine.Span
+	spans  []column.Span
 	starts []int
 }
 
@@ -127,7 +127,7 @@ func (r *Records) Rows(e *schema.Entity) int {
 }
 
 // Offsets implements engine.Tree.
-func (r *Records) Offsets(e *schema.Entity, parents engine.Span, buffer []uint32) ([]uint32, error) {
+func (r *Records) Offsets(e *schema.Entity, parents column.Span, buffer []uint32) ([]uint32, error) {
 	switch n := r.nestings[e]; {
 	case n != nil && n.byParent != nil:
 		return n.byParent[parents.Lo : parents.Hi+1], nil

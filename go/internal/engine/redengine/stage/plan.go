@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 const (
@@ -33,7 +33,7 @@ type job struct {
 // plan lists the jobs that fill r.
 func (r *Records) plan() ([]job, error) {
 	level := r.request.Areas.Level
-	var byID, byCode []engine.Table
+	var byID, byCode []engine.Projection
 	for _, table := range r.request.Tables {
 		if e := table.Entity; e.IsRecord() || !e.Contains(level) && r.Selectable(level) && r.CanNumberWithin(level) {
 			byID = append(byID, table)
@@ -77,7 +77,7 @@ func (r *Records) plan() ([]job, error) {
 }
 
 // partitionTasks reads the entities below one area, each record identified by its number within it.
-func (r *Records) partitionTasks(area catalog.Area, tables []engine.Table) (tasks []runner.Task) {
+func (r *Records) partitionTasks(area catalog.Area, tables []engine.Projection) (tasks []runner.Task) {
 	var listed []*schema.Entity
 	list := func(e *schema.Entity) {
 		if e != area.Level && !e.IsRecord() && !slices.Contains(listed, e) && !r.request.CountOnly {

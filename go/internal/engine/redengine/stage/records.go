@@ -7,12 +7,12 @@ import (
 	"slices"
 	"sync"
 
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/parallel"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/schema"
 )
 
 // Records implements engine.Records.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"rxdb/go/internal/fault"
+	"rxdb/go/internal/base/fault"
 )
 
 // memoryLimit is how much one request keeps in memory. The rest goes to a temporary file.

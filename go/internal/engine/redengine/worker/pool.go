@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/memory"
+	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/memory"
-	"rxdb/go/internal/parallel"
 )
 
 const (

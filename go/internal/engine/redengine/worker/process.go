@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
 )
 
 // repliesVariable tells a worker which descriptor or handle its replies go to.

@@ -4,9 +4,9 @@
 package worker
 
 import (
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/redengine/binding"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
 )
 
 // Setup is the first message to a worker.

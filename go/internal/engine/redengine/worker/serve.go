@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"rxdb/go/internal/column"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/memory"
 	"rxdb/go/internal/engine/classic"
 	"rxdb/go/internal/engine/redengine/binding"
 	"rxdb/go/internal/engine/redengine/freq"
-	"rxdb/go/internal/fault"
-	"rxdb/go/internal/memory"
-	"rxdb/go/internal/schema"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 )
 
 // heapTarget makes the collector work harder before a huge area doubles the heap.

@@ -1,0 +1,64 @@
+package codebook
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"rxdb/go/internal/analysis/export"
+	"rxdb/go/internal/model/schema"
+)
+
+const csvHeader = "entity,variable,alias,label,type,range,documentation,weight,missing,not_applicable,code,category,decision\n"
+
+// CSV has a row for each code that has a label or a decision, and one for each variable that has none.
+func CSV(s *schema.Schema) []byte {
+	out := []byte(export.ByteOrderMark + csvHeader)
+	for _, e := range s.Entities {
+		for _, v := range e.Variables {
+			start := variableFields(v)
+			rows := codeFields(v)
+			if len(rows) == 0 {
+				rows = [][]byte{[]byte(",,")}
+			}
+			for _, row := range rows {
+				out = append(out, start...)
+				out = append(out, row...)
+				out = append(out, '\n')
+			}
+		}
+	}
+	return out
+}
+
+func variableFields(v *schema.Variable) (row []byte) {
+	for _, text := range []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v), v.Documentation} {
+		row = append(export.AppendText(row, text), ',')
+	}
+	return fmt.Appendf(row, "%t,%s,%s,", isWeight(v), code(v.Missing), code(v.NotApplicable))
+}
+
+// codeFields gives the code, label and decision of each of a variable's rows.
+func codeFields(v *schema.Variable) (rows [][]byte) {
+	categories := slices.Clone(v.ValueLabels())
+	decisions := map[string]string{}
+	for _, d := range v.Decisions {
+		decisions[d.Code] = d.String()
+		if !slices.ContainsFunc(categories, func(c schema.Category) bool { return c.Code == d.Code }) {
+			categories = append(categories, schema.Category{Code: d.Code})
+		}
+	}
+	for _, category := range categories {
+		row := export.AppendText(nil, category.Code)
+		if _, err := strconv.ParseFloat(category.Code, 64); err == nil && v.Kind != schema.String {
+			row = []byte(category.Code)
+		}
+		row = export.AppendText(append(row, ','), category.Label)
+		row = append(row, ',')
+		if decision := decisions[category.Code]; decision != "" {
+			row = export.AppendText(row, decision)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,74 @@
+package export
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"rxdb/go/internal/analysis/result"
+)
+
+// cellWriter appends one row's value as a CSV field.
+type cellWriter func(out []byte, row int) []byte
+
+// AppendText appends a quoted CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+func AppendText(out []byte, text string) []byte {
+	out = append(out, '"')
+	if start := strings.TrimLeft(text, " "); start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
+		out = append(out, '\'')
+	}
+	if strings.IndexByte(text, '"') >= 0 {
+		text = strings.ReplaceAll(text, `"`, `""`)
+	}
+	return append(append(out, text...), '"')
+}
+
+func newCellWriter(column arrow.Array) cellWriter {
+	var write cellWriter
+	switch a := column.(type) {
+	case *array.Int32:
+		return integerWriter(column, a.Int32Values())
+	case *array.Int64:
+		return integerWriter(column, a.Int64Values())
+	case *array.Float64:
+		write = func(out []byte, row int) []byte { return strconv.AppendFloat(out, a.Value(row), 'f', -1, 64) }
+	case *array.Decimal128:
+		write = func(out []byte, row int) []byte { return append(out, result.Decimal(a, row)...) }
+	case *array.Dictionary:
+		entry, fields := newCellWriter(a.Dictionary()), make([][]byte, a.Dictionary().Len())
+		for i := range fields {
+			fields[i] = entry(nil, i)
+		}
+		write = func(out []byte, row int) []byte { return append(out, fields[a.GetValueIndex(row)]...) }
+	default:
+		write = func(out []byte, row int) []byte { return AppendText(out, a.ValueStr(row)) }
+		if id := a.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) || id == arrow.BOOL {
+			write = func(out []byte, row int) []byte { return append(out, a.ValueStr(row)...) }
+		}
+	}
+	if column.NullN() == 0 {
+		return write
+	}
+	return func(out []byte, row int) []byte {
+		if column.IsNull(row) {
+			return out
+		}
+		return write(out, row)
+	}
+}
+
+// integerWriter is the hot path: most cells of a census are one digit.
+func integerWriter[T int32 | int64](column arrow.Array, values []T) cellWriter {
+	valid, offset := column.NullBitmapBytes(), column.Data().Offset()
+	return func(out []byte, row int) []byte {
+		if bit := uint(row + offset); len(valid) > 0 && valid[bit/8]>>(bit%8)&1 == 0 {
+			return out
+		}
+		if value := values[row]; uint64(value) < 10 {
+			return append(out, '0'+byte(value))
+		}
+		return strconv.AppendInt(out, int64(values[row]), 10)
+	}
+}

@@ -1,0 +1,138 @@
+// Package read gives an entity's records as Arrow, with its ancestors' variables and their labels.
+package read
+
+import (
+	"context"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"rxdb/go/internal/analysis/arrowio"
+	"rxdb/go/internal/analysis/result"
+	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
+)
+
+// Request is what to read.
+type Request struct {
+	Entity    string           `json:"entity"`
+	Columns   []string         `json:"columns"` // nil is the generated columns and the variables
+	Selection []selection.Area `json:"selection"`
+	// Labels makes categorical variables ordered dictionaries of their labels.
+	Labels bool `json:"labels"`
+	// States adds the state column of each variable that has one.
+	States bool `json:"states"`
+	// Codes gives the stored special codes in place of nulls, where they are known.
+	Codes bool `json:"codes"`
+	// Limit is the most rows to give; 0 is all.
+	Limit int64 `json:"limit"`
+	// noAnswerCodes leaves the variables' NoAnswers as values, for formats that declare them missing.
+	noAnswerCodes bool
+}
+
+// New checks a request and returns its table. Records are read when the table is.
+func New(ctx context.Context, source scan.Source, request Request) (*result.Table, error) {
+	e, err := scan.Entity(source, request.Entity)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Request: request}
+	if r.columns, err = resolveColumns(source, e, request); err != nil {
+		return nil, err
+	}
+	rows := scan.Request{Entity: e, Selection: request.Selection, Columns: r.columns, Labels: request.Labels, Limit: request.Limit}
+	if r.scan, err = source.Scan(ctx, rows); err != nil {
+		return nil, err
+	}
+	r.describe()
+	t := &result.Table{Schema: r.schema, Rows: r.scan.Rows, Variables: r.variables, Batches: r.batches}
+	t.First = func(ctx context.Context, n int64) (*result.Table, error) {
+		first := request
+		first.Limit = n
+		return New(ctx, source, first)
+	}
+	t.Coded = func(ctx context.Context) (*result.Table, error) {
+		coded := request
+		coded.Labels, coded.Codes, coded.States = false, false, true
+		coded.noAnswerCodes = true
+		return New(ctx, source, coded)
+	}
+	return t, nil
+}
+
+func resolveColumns(source scan.Source, e *schema.Entity, request Request) (columns []layout.Column, err error) {
+	if request.Columns == nil {
+		return defaultColumns(source, e, request.States), nil
+	}
+	if len(request.Columns) == 0 {
+		return nil, fault.New(fault.Usage, "columns is empty; name at least one, or leave it out to read them all")
+	}
+	taken := map[string]bool{}
+	for _, name := range request.Columns {
+		c, err := scan.Column(source, e, name)
+		if err != nil {
+			return nil, err
+		}
+		if taken[strings.ToLower(c.Name)] {
+			return nil, fault.New(fault.Usage, "the column %q is asked for twice", c.Name)
+		}
+		columns, taken[strings.ToLower(c.Name)] = append(columns, c), true
+	}
+	for _, c := range columns {
+		if name := c.Name + layout.StateSuffix; request.States && c.ReadsNulls() && !taken[strings.ToLower(name)] {
+			c.Name, c.Role = name, layout.State
+			columns = append(columns, c)
+		}
+	}
+	return columns, nil
+}
+
+// defaultColumns is an entity's own, and the weight that it inherits, without which its rows would count the sample.
+func defaultColumns(source scan.Source, e *schema.Entity, withStates bool) []layout.Column {
+	var values, states []layout.Column
+	for _, c := range source.Layout(e).AsRead() {
+		if c.Role == layout.State {
+			states = append(states, c)
+		} else {
+			values = append(values, c)
+		}
+	}
+	if weight := e.Weight(); weight != nil && weight.Entity != e {
+		c := layout.Column{Name: weight.Name, Role: layout.Variable, Entity: weight.Entity, Variable: weight}
+		if found, err := scan.Column(source, e, c.Name); err != nil || found.Variable != weight {
+			c.Name = weight.FullName()
+		}
+		values = append(values, c)
+		if c.ReadsNulls() {
+			c.Name += layout.StateSuffix
+			c.Role = layout.State
+			states = append(states, c)
+		}
+	}
+	if !withStates {
+		return values
+	}
+	return append(values, states...)
+}
+
+// describe settles the columns' types.
+func (r *reader) describe() {
+	fields := make([]arrow.Field, len(r.columns))
+	r.variables = make([]*schema.Variable, len(r.columns))
+	r.categorical = make([]bool, len(r.columns))
+	for i, c := range r.columns {
+		if c.Role == layout.Variable {
+			c.Variable = r.scan.Variable(c.Variable)
+			r.variables[i] = c.Variable
+			r.categorical[i] = r.Labels && c.Variable.Categorical()
+		}
+		fields[i] = c.ReadField()
+		if r.categorical[i] {
+			fields[i].Type = arrowio.CategoryType
+		}
+	}
+	r.schema = arrow.NewSchema(fields, nil)
+}

@@ -1,0 +1,45 @@
+package scan
+
+import (
+	"strings"
+
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
+)
+
+// Entity finds an entity that has a table.
+func Entity(source Source, name string) (*schema.Entity, error) {
+	e, err := source.Schema().Entity(name)
+	if err == nil && len(source.Layout(e).Columns) == 0 {
+		err = fault.New(fault.Usage, "%s is the root and has no variables, so it has no table; name an entity below it", e.Name)
+	}
+	return e, err
+}
+
+// Column finds a column of e's table, or a variable or state of an ancestor. It keeps the name as it was asked for.
+func Column(source Source, e *schema.Entity, name string) (layout.Column, error) {
+	name = strings.TrimSpace(name)
+	for _, c := range source.Layout(e).AsRead() {
+		if c.Role != layout.Variable && strings.EqualFold(c.Name, name) {
+			c.Name = name
+			return c, nil
+		}
+	}
+	role := layout.Variable
+	v, err := source.Schema().Variable(name, e.Path())
+	if stem, ok := strings.CutSuffix(name, layout.StateSuffix); err != nil && ok {
+		role = layout.State
+		v, err = source.Schema().Variable(stem, e.Path())
+	}
+	if stored, ok := source.(datasetSource); ok && fault.KindOf(err) == fault.Usage && (stored.ds.Manifest.Request.Variables != nil || len(stored.ds.Manifest.Skipped) > 0) {
+		err = fault.New(fault.Usage, "%w This dataset does not hold all of its source's variables.", err)
+	}
+	if err != nil {
+		return layout.Column{}, err
+	}
+	if !v.Entity.Contains(e) {
+		return layout.Column{}, fault.New(fault.Usage, "%s is not a variable of %s or of an ancestor (%s)", v.FullName(), e.Name, strings.Join(schema.Names(e.Path()), " > "))
+	}
+	return layout.Column{Name: name, Role: role, Entity: v.Entity, Variable: v}, nil
+}

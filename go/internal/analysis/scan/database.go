@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"context"
+	"slices"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/keys"
+	"rxdb/go/internal/engine/selection"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/plan"
+)
+
+type databaseSource struct{ engine.Database }
+
+// FromDatabase scans an open database.
+func FromDatabase(db engine.Database) Source { return databaseSource{db} }
+
+func (db databaseSource) Layout(e *schema.Entity) *layout.Layout {
+	return layout.NewLayout(e, e.Variables)
+}
+
+func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, error) {
+	selected, err := selection.Select(db.Schema(), request.Selection, selection.InTree(db))
+	if err == nil {
+		err = selected.MustReach(request.Entity)
+	}
+	if err != nil {
+		return nil, err
+	}
+	fetches, rows, err := plan.ForReading(ctx, db, selected, tablesOf(request), request.Limit)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scan{Rows: limited(rows, request.Limit)}
+	s.each = func(ctx context.Context, visit func(segment) error) error {
+		return db.eachFetch(ctx, fetches, false, func(fetch engine.Request, records engine.Records) error {
+			batches, err := keys.Batches(records, fetch.Areas, request.Entity, request.Columns)
+			if err != nil {
+				return err
+			}
+			return visit(segment{batches, func(r *readers, _ int, rows column.Span) storedBatch {
+				r.database.Reset(records, request.Entity, rows)
+				return &r.database
+			}})
+		})
+	}
+	// Unless codes are read as declared, a label can make one null.
+	if db.Traits().LabelsComeWithData && (request.Labels || !db.Schema().Reading.AsDeclared) {
+		err = db.learn(ctx, s, fetches)
+	}
+	return s, err
+}
+
+// tablesOf lists the entity, its record ancestors and the other ancestors whose variables are wanted.
+func tablesOf(request Request) (tables []engine.Projection) {
+	for _, e := range request.Entity.Path() {
+		t := engine.Projection{Entity: e}
+		for _, v := range e.Variables {
+			if slices.ContainsFunc(request.Columns, func(c layout.Column) bool { return c.Variable == v }) {
+				t.Variables = append(t.Variables, v)
+			}
+		}
+		if e == request.Entity || e.IsRecord() || len(t.Variables) > 0 {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+func (db databaseSource) eachFetch(ctx context.Context, fetches []engine.Request, countOnly bool, visit func(engine.Request, engine.Records) error) error {
+	one := func(fetch engine.Request) error {
+		fetch.CountOnly = countOnly
+		records, err := db.Fetch(ctx, fetch)
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		return visit(fetch, records)
+	}
+	err := engine.Unchanged(db)
+	for i := 0; i < len(fetches) && err == nil; i++ {
+		err = one(fetches[i])
+	}
+	if err == nil {
+		err = engine.Unchanged(db)
+	}
+	return err
+}
+
+// learn asks an engine that reveals labels only with the data.
+func (db databaseSource) learn(ctx context.Context, s *Scan, fetches []engine.Request) error {
+	s.learned = map[*schema.Variable]*schema.Variable{}
+	s.Occurring = map[*schema.Variable]*column.Dictionary{}
+	if len(fetches) == 0 || len(engine.Variables(fetches[0].Tables)) == 0 {
+		return nil
+	}
+	for _, v := range engine.Variables(fetches[0].Tables) {
+		s.learned[v] = new(*v)
+		s.Occurring[v] = &column.Dictionary{}
+	}
+	return db.eachFetch(ctx, fetches, true, func(_ engine.Request, records engine.Records) error {
+		for v, learned := range s.learned {
+			learned.Learn(records.Coding(v))
+			if err := records.Count(ctx, v, func(tally engine.Tally) { s.Occurring[v].AddAll(tally.Values) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+type databaseBatch struct{ keys.Batch }
+
+func (b *databaseBatch) Column(c layout.Column, _ bool, into *column.Vector) error {
+	return b.Batch.Column(c, into)
+}

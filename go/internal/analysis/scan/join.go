@@ -1,0 +1,106 @@
+package scan
+
+import (
+	"math"
+
+	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/parquetio"
+)
+
+// datasetBatch is rows of one file. It joins ancestors by their stored keys.
+type datasetBatch struct {
+	ds   *dataset.Dataset
+	file *dataset.File
+	rows column.Span
+
+	decoder   parquetio.Decoder
+	linked    *schema.Entity // whose rows link points at
+	link      []uint32
+	above     column.Span // the rows of its table that link counts from
+	seq       []int64
+	ancestors column.Vector
+}
+
+func (b *datasetBatch) Len() int { return b.rows.Len() }
+
+func (b *datasetBatch) Column(c layout.Column, states bool, into *column.Vector) error {
+	if c.Generated() {
+		return b.file.Read(&b.decoder, b.rows, b.file.Find(c.Role, c.Entity), false, into)
+	}
+	t := b.ds.Table(c.Entity)
+	col := t.FindVariable(layout.Variable, c.Variable)
+	if t.Layout == b.file.Layout {
+		return b.file.Read(&b.decoder, b.rows, col, states, into)
+	}
+	if b.linked != c.Entity {
+		if err := b.join(t); err != nil {
+			return err
+		}
+	}
+	if err := t.Read(&b.decoder, b.above, col, states, &b.ancestors); err != nil {
+		return err
+	}
+	into.Gather(&b.ancestors, b.link)
+	return nil
+}
+
+// join finds each row's ancestor: an area by its code, a record by its scope's code and its number.
+func (b *datasetBatch) join(t *dataset.StoredTable) error {
+	b.seq, b.link, b.linked = column.Resize(b.seq, b.Len()), column.Resize(b.link, b.Len()), nil
+	column.Fill(b.seq, 1)
+	if t.Entity.IsRecord() {
+		if err := b.file.Read(&b.decoder, b.rows, b.file.Find(layout.Seq, t.Entity), false, &b.ancestors); err != nil {
+			return err
+		}
+		b.seq = b.ancestors.Ints(b.seq)
+	}
+	codes := &b.ancestors
+	if col := b.file.Find(layout.Code, t.Entity.Scope()); col < 0 {
+		clear(codes.SetSmall(&column.Values{Type: column.Text, Ends: []uint32{0}}, b.Len()))
+	} else if err := b.file.Read(&b.decoder, b.rows, col, false, codes); err != nil {
+		return err
+	}
+	b.above = column.Span{Lo: math.MaxInt}
+	for row := 0; row < b.Len(); {
+		scope, err := b.rowsOfScope(t, codes.Values.Format(codes.Entry(row)))
+		if err != nil {
+			return err
+		}
+		for end := codes.RunEnd(row); row < end; row++ {
+			if b.seq[row] < 1 || b.seq[row] > int64(scope.Len()) {
+				return fault.New(fault.OutputCorruption, "row %d of %s has no %s; validate the dataset", b.rows.Lo+row+1, b.file.Path, t.Entity.Name)
+			}
+			link := scope.Lo + int(b.seq[row]) - 1
+			b.link[row], b.above = uint32(link), column.Span{Lo: min(b.above.Lo, link), Hi: max(b.above.Hi, link+1)}
+		}
+	}
+	for row := range b.link {
+		b.link[row] -= uint32(b.above.Lo)
+	}
+	b.linked = t.Entity
+	return nil
+}
+
+// rowsOfScope returns the rows of an ancestor's table that have a scope's code.
+func (b *datasetBatch) rowsOfScope(t *dataset.StoredTable, code string) (column.Span, error) {
+	if t.Entity.IsRoot() {
+		return column.Span{Hi: t.Rows}, nil
+	}
+	if t.Entity.Area {
+		rows, err := t.AreaRows()
+		if row, ok := rows[code]; ok {
+			return column.Span{Lo: row, Hi: row + 1}, err
+		}
+		return column.Span{}, err
+	}
+	file := b.file
+	for file.Layout != t.Layout {
+		file = file.Parent
+	}
+	scopes, err := file.Scopes()
+	return column.Span{Lo: file.Start + scopes[code].Lo, Hi: file.Start + scopes[code].Hi}, err
+}

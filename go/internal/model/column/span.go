@@ -1,0 +1,44 @@
+package column
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Span is the rows from Lo up to but not including Hi.
+type Span struct{ Lo, Hi int }
+
+// Len is the number of rows.
+func (s Span) Len() int { return s.Hi - s.Lo }
+
+// Split cuts the span into the fewest pieces of at most limit rows, of even size.
+func (s Span) Split(limit int) []Span {
+	n := (s.Len() + limit - 1) / limit
+	pieces := make([]Span, n)
+	for i := range pieces {
+		pieces[i] = Span{Lo: s.Lo + s.Len()*i/n, Hi: s.Lo + s.Len()*(i+1)/n}
+	}
+	return pieces
+}
+
+// Total is the number of rows in disjoint spans.
+func Total(spans []Span) int {
+	total := 0
+	for _, s := range spans {
+		total += s.Len()
+	}
+	return total
+}
+
+// Union returns the same rows as ascending spans that do not touch.
+func Union(spans []Span) []Span {
+	var merged []Span
+	for _, s := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Lo, b.Lo) }) {
+		if last := len(merged) - 1; last >= 0 && s.Lo <= merged[last].Hi {
+			merged[last].Hi = max(merged[last].Hi, s.Hi)
+		} else if s.Len() > 0 {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}

@@ -1,0 +1,98 @@
+package digest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"rxdb/go/internal/model/column"
+)
+
+// maxListed is the most distinct values that Frequencies lists one by one.
+const maxListed = 500
+
+// Frequencies is how often each value and state of a variable occurs.
+type Frequencies struct {
+	Rows int64 `json:"rows"`
+	// Sum adds the hash of every row's value or state, and so stands for the whole table of frequencies.
+	Sum Sum `json:"sum"`
+	// Counts spells that table out, unless it is too long.
+	Counts map[string]int64 `json:"counts,omitempty"`
+}
+
+// Differs says how found differs from the source's f, or "" if it does not.
+func (f Frequencies) Differs(found Frequencies) string {
+	if f.Rows == found.Rows && f.Sum == found.Sum && maps.Equal(f.Counts, found.Counts) {
+		return ""
+	}
+	var details []string
+	if len(f.Counts) > 0 && len(found.Counts) > 0 {
+		both := maps.Clone(f.Counts)
+		maps.Copy(both, found.Counts)
+		for _, value := range slices.Sorted(maps.Keys(both)) {
+			if f.Counts[value] != found.Counts[value] && len(details) < 5 {
+				details = append(details, fmt.Sprintf("%s occurs %d times, and %d in the source", value, found.Counts[value], f.Counts[value]))
+			}
+		}
+	}
+	if len(details) == 0 {
+		return fmt.Sprintf("the frequencies of its %d rows differ from those of the source's %d", found.Rows, f.Rows)
+	}
+	return strings.Join(details, "; ")
+}
+
+var hashBuffers = sync.Pool{New: func() any { return new([]uint64) }}
+
+// Counter gathers Frequencies in bounded memory.
+type Counter struct {
+	rows    int64
+	sum     Sum
+	entries column.Dictionary
+	counts  []int64
+}
+
+func (c *Counter) tooMany() bool { return len(c.counts) > maxListed }
+
+// Add counts entries. With nil counts, each occurs once.
+func (c *Counter) Add(values *column.Values, counts []int64) {
+	buffer := hashBuffers.Get().(*[]uint64)
+	defer hashBuffers.Put(buffer)
+	*buffer = values.Hashes(*buffer)
+	for i, hash := range *buffer {
+		n := int64(1)
+		if counts != nil {
+			if n = counts[i]; n == 0 {
+				continue
+			}
+		}
+		c.rows, c.sum = c.rows+n, c.sum+Sum(uint64(n)*hash)
+		if !c.tooMany() {
+			entry := c.entries.AddHashed(values, i, hash)
+			if entry == len(c.counts) {
+				c.counts = append(c.counts, 0)
+			}
+			c.counts[entry] += n
+		}
+	}
+}
+
+// Merge takes in another counter's rows.
+func (c *Counter) Merge(other *Counter) {
+	rows, sum := c.rows+other.rows, c.sum+other.sum
+	c.Add(&other.entries.Values, other.counts)
+	c.rows, c.sum = rows, sum
+}
+
+// Frequencies is the result so far.
+func (c *Counter) Frequencies() Frequencies {
+	f := Frequencies{Rows: c.rows, Sum: c.sum}
+	if !c.tooMany() {
+		f.Counts = make(map[string]int64, len(c.counts))
+		for entry, n := range c.counts {
+			f.Counts[c.entries.Describe(entry)] += n
+		}
+	}
+	return f
+}

@@ -1,0 +1,29 @@
+package digest
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"rxdb/go/internal/model/column"
+)
+
+func TestOrderIsTheSumOfPlaceTimesHash(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for rows := range 40 {
+		var small, wide column.Vector
+		codes := small.SetSmall(column.SmallEntries, rows)
+		index := wide.SetIndexed(column.SmallEntries, rows)
+		start := random.IntN(1000)
+		var want Sum
+		for row := range rows {
+			codes[row] = uint8(random.IntN(256))
+			index[row] = uint32(codes[row])
+			want += Sum(uint64(start+row) * column.SmallEntries.Hash(int(codes[row])))
+		}
+		for _, v := range []*column.Vector{&small, &wide} {
+			if got := new(Hasher).Order(v, start); got != want {
+				t.Fatalf("%d rows of shape %d: got %x, want %x", rows, v.Shape, got, want)
+			}
+		}
+	}
+}

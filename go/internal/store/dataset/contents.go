@@ -1,0 +1,129 @@
+package dataset
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rxdb/go/internal/base/fault"
+)
+
+var (
+	partFileName   = regexp.MustCompile(`^part-\d{5,}\.parquet$`)
+	checkpointName = regexp.MustCompile(`^.+-\d{5,}\.json$`)
+	documents      = []string{ValidationFile, CodebookFile, SourceFile, ManifestFile}
+)
+
+// ignored is what file managers and rxdb's own work leave about, and Parquet readers pass over.
+func ignored(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+}
+
+func visible(dir string) []string {
+	entries, _ := os.ReadDir(dir) // what is not a folder holds nothing
+	var names []string
+	for _, entry := range entries {
+		if !ignored(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// Survey lists the files that could be taken for parts of a dataset with these tables.
+// own are named as rxdb names them; foreign are not, or lie in another folder. See also Contents.Written.
+func Survey(dir string, tables []string) (own, foreign []string) {
+	for _, folder := range visible(dir) {
+		isTable := slices.Contains(tables, folder)
+		for _, name := range visible(filepath.Join(dir, folder)) {
+			switch isPart := partFileName.MatchString(name); {
+			case isTable && isPart, folder == CheckpointDir && checkpointName.MatchString(name):
+				own = append(own, path.Join(folder, name))
+			case isTable, isPart, folder == CheckpointDir:
+				foreign = append(foreign, path.Join(folder, name))
+			}
+		}
+	}
+	return own, foreign
+}
+
+// Contents is what earlier runs left in a folder. Damaged documents are passed over.
+type Contents struct {
+	Dir string
+	// Empty says that nothing is there, and Ours that rxdb wrote what is.
+	Empty, Ours bool
+	Manifest    *Manifest
+	Checkpoints map[string]*Checkpoint // by part
+}
+
+// Contents looks at the folder.
+func (f *Folder) Contents() *Contents {
+	c := &Contents{Dir: f.Dir, Empty: len(visible(f.Dir)) == 0, Manifest: &Manifest{}, Checkpoints: map[string]*Checkpoint{}}
+	if _, err := ReadDocument(f.Dir, ManifestFile, c.Manifest); err != nil || c.Manifest.Format != Format {
+		c.Manifest = &Manifest{}
+	}
+	for _, name := range visible(f.path(CheckpointDir)) {
+		checkpoint := &Checkpoint{}
+		if _, err := ReadDocument(f.Dir, path.Join(CheckpointDir, name), checkpoint); err == nil && checkpoint.Intact() {
+			c.Checkpoints[strings.TrimSuffix(name, ".json")] = checkpoint
+		}
+	}
+	c.Ours = c.Manifest.Format == Format || len(c.Checkpoints) > 0
+	return c
+}
+
+// Tables names every table that the documents mention.
+func (c *Contents) Tables() (names []string) {
+	for _, t := range c.Manifest.Tables {
+		names = append(names, t.Name)
+	}
+	for _, checkpoint := range c.Checkpoints {
+		for _, file := range checkpoint.Files {
+			names = append(names, file.Entity)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Written lists the parts and checkpoints that rxdb wrote here. It fails if any other file could be taken for one
+// of them, or lies in the folder of a table to come. A name proves nothing: rxdb lists each file before writing it.
+func (c *Contents) Written(coming []string) ([]string, error) {
+	listed := map[string]bool{}
+	for _, part := range c.Manifest.Parts {
+		listed[CheckpointPath(part.Name)] = true
+		for _, file := range part.Files {
+			listed[file.Path] = true
+		}
+	}
+	for name, checkpoint := range c.Checkpoints {
+		if name != checkpoint.Name {
+			continue // somebody's copy
+		}
+		listed[CheckpointPath(name)] = true
+		for _, file := range checkpoint.Files {
+			listed[file.Path] = true
+		}
+	}
+	named, foreign := Survey(c.Dir, slices.Concat(c.Tables(), coming))
+	var parts, checkpoints []string
+	for _, name := range named {
+		switch {
+		case !listed[name]:
+			foreign = append(foreign, name)
+		case path.Dir(name) == CheckpointDir:
+			checkpoints = append(checkpoints, name)
+		default:
+			parts = append(parts, name)
+		}
+	}
+	if len(foreign) > 0 {
+		headline := c.Dir + " holds files that rxdb has no record of writing, and that readers would take for data"
+		return nil, fault.List(fault.Output, headline, foreign, "Move them out and run again.")
+	}
+	// This is the order in which to delete them, so that no part outlives its record.
+	return append(parts, checkpoints...), nil
+}

@@ -1,0 +1,124 @@
+package parquetio
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"rxdb/go/internal/model/column"
+)
+
+// Limits on a file being read, far above what rxdb writes.
+const (
+	maxGroupRows = 1 << 23 // within digest.MaxRows
+	maxPageBytes = 1 << 30
+)
+
+// File is a Parquet file whose footer has been read. It holds no descriptor.
+type File struct {
+	path   string
+	size   int64
+	footer *metadata.FileMetaData
+	// Starts has the first row of each row group, and then the number of rows.
+	Starts []int
+}
+
+// Open reads a file's footer.
+func Open(path string) (f *File, err error) {
+	defer recoverPanic(&err)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	f = &File{path: path, size: info.Size(), Starts: []int{0}}
+	tail, err := f.read(nil, f.size-8, 8)
+	if err != nil || string(tail[4:]) != magic {
+		return nil, errors.New("it does not end as a Parquet file does")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail))
+	footer, err := f.read(nil, f.size-8-size, size)
+	if err != nil {
+		return nil, err
+	}
+	if f.footer, err = metadata.NewFileMetaData(footer, nil); err != nil {
+		return nil, err
+	}
+	for _, group := range f.footer.RowGroups {
+		if group.NumRows < 0 || group.NumRows > maxGroupRows {
+			return nil, fmt.Errorf("a row group claims %d rows", group.NumRows)
+		}
+		f.Starts = append(f.Starts, f.Rows()+int(group.NumRows))
+	}
+	return f, nil
+}
+
+// PanicError is a panic while parsing. The file is malformed, or rxdb is at fault: only its hash can tell which.
+type PanicError struct {
+	Cause any
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("it is malformed (%v)", e.Cause) }
+
+func recoverPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = &PanicError{Cause: cause, Stack: debug.Stack()}
+	}
+}
+
+func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
+	if offset < 0 || size < 0 || size > maxPageBytes || offset > f.size-size {
+		return nil, errors.New("it points outside itself")
+	}
+	file, err := os.Open(f.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	buffer = column.Resize(buffer, int(size))
+	_, err = file.ReadAt(buffer, offset)
+	return buffer, err
+}
+
+// Groups is the number of row groups.
+func (f *File) Groups() int { return len(f.Starts) - 1 }
+
+// Rows is the number of rows.
+func (f *File) Rows() int { return f.Starts[f.Groups()] }
+
+// NumColumns is the number of columns.
+func (f *File) NumColumns() int { return f.footer.Schema.NumColumns() }
+
+// Column returns a column's name and type. The type is empty if rxdb would not write it.
+func (f *File) Column(i int) (string, column.Type) {
+	c := f.footer.Schema.Column(i)
+	var t column.Type
+	switch logical := c.LogicalType().(type) {
+	case schema.StringLogicalType:
+		t = column.Text
+	case schema.NoLogicalType, schema.IntLogicalType:
+		if integer, ok := logical.(schema.IntLogicalType); !ok || integer.IsSigned() && integer.BitWidth() >= 32 {
+			t = map[parquet.Type]column.Type{parquet.Types.Int32: column.Int32, parquet.Types.Int64: column.Int64, parquet.Types.Double: column.Float64}[c.PhysicalType()]
+		}
+	}
+	if c.MaxRepetitionLevel() > 0 || c.MaxDefinitionLevel() > 1 {
+		t = ""
+	}
+	return c.Name(), t
+}
+
+// MayHold reports whether a row group's statistics allow a text column to hold a value.
+func (f *File) MayHold(group, col int, text string) bool {
+	columns := f.footer.RowGroups[group].Columns
+	if col >= len(columns) || columns[col].MetaData == nil {
+		return true
+	}
+	stats := columns[col].MetaData.Statistics
+	return stats == nil || stats.MinValue == nil || stats.MaxValue == nil || string(stats.MinValue) <= text && text <= string(stats.MaxValue)
+}

@@ -1,0 +1,68 @@
+package parquetio
+
+import (
+	"encoding/binary"
+	"math"
+
+	"rxdb/go/internal/base/swar"
+	"rxdb/go/internal/model/column"
+)
+
+// appendPlain writes entries in the PLAIN encoding.
+func appendPlain(dst []byte, values *column.Values, entries ...int) []byte {
+	switch values.Type {
+	case column.Int32:
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint32(dst, uint32(values.Ints[i]))
+		}
+	case column.Int64:
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(values.Ints[i]))
+		}
+	case column.Float64:
+		for _, i := range entries {
+			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(values.Reals[i]))
+		}
+	default:
+		for _, i := range entries {
+			text := values.Text(i)
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+		}
+	}
+	return dst
+}
+
+// decodePlain adds n entries.
+func decodePlain(into *column.Values, data []byte, n int) error {
+	size := 4
+	if into.Type == column.Int64 || into.Type == column.Float64 {
+		size = 8
+	}
+	if n < 0 || len(data) < n*size {
+		return errPage
+	}
+	switch into.Type {
+	case column.Int32:
+		for i := range n {
+			into.Ints = append(into.Ints, int64(int32(binary.LittleEndian.Uint32(data[4*i:]))))
+		}
+	case column.Int64:
+		for i := range n {
+			into.Ints = append(into.Ints, int64(binary.LittleEndian.Uint64(data[8*i:])))
+		}
+	case column.Float64:
+		for i, reals := 0, extend(&into.Reals, n); i < n; i++ {
+			reals[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
+		}
+	default:
+		for range n {
+			end := 4 + int(uint32(swar.Load(data, 0)))
+			if end > len(data) {
+				return errPage
+			}
+			into.AppendText(data[4:end])
+			data = data[end:]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package parquetio
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"rxdb/go/internal/model/column"
+)
+
+const maxStatisticBytes = 256
+
+// extremes finds the smallest and largest of some valid entries, or -1 if there are none.
+func extremes(values *column.Values, entries []int) (smallest, largest int) {
+	switch {
+	case len(entries) == 0:
+		return -1, -1
+	case values.Type == column.Float64:
+		return extremeNumbers(values.Reals, entries)
+	case values.Type != column.Text:
+		return extremeNumbers(values.Ints, entries)
+	}
+	order := func(a, b int) int { return values.Compare(a, values, b) }
+	return slices.MinFunc(entries, order), slices.MaxFunc(entries, order)
+}
+
+func extremeNumbers[T int64 | float64](numbers []T, entries []int) (smallest, largest int) {
+	smallest, largest = entries[0], entries[0]
+	for _, entry := range entries {
+		if cmp.Less(numbers[entry], numbers[smallest]) {
+			smallest = entry
+		} else if numbers[entry] > numbers[largest] {
+			largest = entry
+		}
+	}
+	return smallest, largest
+}
+
+// statistics lets readers skip row groups. smallest and largest are entries, or -1 where unknown.
+func statistics(values *column.Values, smallest, largest, nulls int) metadata.EncodedStatistics {
+	stats := metadata.EncodedStatistics{HasNullCount: true, NullCount: int64(nulls), Signed: values.Type != column.Text}
+	if smallest < 0 {
+		return stats
+	}
+	stats.Min, stats.Max = appendPlain(nil, values, smallest), appendPlain(nil, values, largest)
+	switch values.Type {
+	case column.Text:
+		stats.Min, stats.Max = stats.Min[4:], stats.Max[4:]
+	case column.Float64:
+		if math.IsNaN(values.Reals[smallest]) { // NaN sorts first, and readers disagree on it
+			return statistics(values, -1, -1, nulls)
+		}
+		// The format asks for the widest zeros.
+		if values.Reals[smallest] == 0 {
+			stats.Min[7] = 0x80
+		}
+		if values.Reals[largest] == 0 {
+			stats.Max[7] = 0
+		}
+	}
+	stats.HasMin = max(len(stats.Min), len(stats.Max)) <= maxStatisticBytes
+	stats.HasMax = stats.HasMin
+	return stats
+}
