@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # Position-independent tests share their compiled packages with the library, which halves a cold build.
 export GOFLAGS := -trimpath -buildvcs=false -buildmode=pie
 
-.PHONY: build demo test lint crash-test fuzz bench packages windows clean
+.PHONY: build demo test race lint crash-test fuzz bench packages windows clean
 
 $(INSTALLED): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
@@ -26,6 +26,10 @@ demo: build
 test: build
 	go test ./...
 	$(BIN)/pytest
+
+# The race detector does not work in position-independent programs.
+race:
+	GOFLAGS="-trimpath -buildvcs=false" go test -race ./...
 
 $(BIN)/staticcheck:
 	GOBIN=$(BIN) go install honnef.co/go/tools/cmd/staticcheck@v0.8.2

@@ -12,7 +12,8 @@ import (
 func BenchmarkRun(b *testing.B) {
 	db := testkit.Open(b, testkit.Census(b, 4_500_000))
 	for b.Loop() {
-		if _, err := extract.Run(b.Context(), db, extract.Request{Output: filepath.Join(b.TempDir(), "out")}, nil); err != nil {
+		request := extract.Request{Output: filepath.Join(b.TempDir(), "out")}
+		if _, err := extract.Run(b.Context(), db, request, nil); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -31,7 +31,7 @@ import (
 	"rxdb/go/internal/validate"
 )
 
-var points = flag.Int("points", 3, "crash points for each engine, scenario and kind of failure; make crash-test uses 40")
+var points = flag.Int("points", 3, "crash points for each engine, scenario and kind of failure")
 
 const victimVariable = "RXDB_TEST_VICTIM"
 
@@ -101,7 +101,8 @@ func eachScenario(t *testing.T, test func(t *testing.T, s *scenario, random *ran
 			t.Run(name+"/"+c.name, func(t *testing.T) {
 				s := &scenario{options: options, db: db, request: c.request, earlier: t.TempDir()}
 				if c.earlier != nil {
-					testkit.Must(extract.Run(t.Context(), db, extract.Request{Request: *c.earlier, Output: s.earlier}, nil))
+					earlier := extract.Request{Request: *c.earlier, Output: s.earlier}
+					testkit.Must(extract.Run(t.Context(), db, earlier, nil))
 				}
 				s.rehearse(t)
 				test(t, s, rand.New(rand.NewPCG(uint64(e), uint64(i))))
@@ -115,7 +116,11 @@ func (s *scenario) rehearse(t *testing.T) {
 	testkit.Must(extract.Run(t.Context(), s.db, clean, nil))
 	s.clean, s.steps = testkit.Snapshot(clean.Output), map[string]int64{}
 	operations := make(chan string, 10_000)
-	if err := s.runWith(t, s.start(t), func(operation, _ string) error { operations <- operation; return nil }); err != nil {
+	record := func(operation, _ string) error {
+		operations <- operation
+		return nil
+	}
+	if err := s.runWith(t, s.start(t), record); err != nil {
 		t.Fatal(err)
 	}
 	close(operations)
@@ -176,7 +181,8 @@ func TestKilledRunsResume(t *testing.T) {
 		for _, step := range spread(random, s.steps["all"]) {
 			request := s.start(t)
 			child := exec.Command(os.Args[0])
-			child.Env = append(os.Environ(), victimVariable+"="+string(testkit.Must(json.Marshal(victim{s.options, request, step}))))
+			orders := testkit.Must(json.Marshal(victim{s.options, request, step}))
+			child.Env = append(os.Environ(), victimVariable+"="+string(orders))
 			if output, err := child.CombinedOutput(); err == nil || !strings.Contains(err.Error(), "killed") {
 				t.Fatalf("step %d: the run was not killed: %v\n%s", step, err, output)
 			}
@@ -198,7 +204,8 @@ func TestFailedWritesSyncsAndRenamesResume(t *testing.T) {
 					}
 					return nil
 				})
-				if fault.KindOf(err) != fault.Output || strings.Contains(err.Error(), "the disk is full") != (cause == syscall.ENOSPC) {
+				blamesDisk := err != nil && strings.Contains(err.Error(), "the disk is full")
+				if fault.KindOf(err) != fault.Output || blamesDisk != (cause == syscall.ENOSPC) {
 					t.Fatalf("%s: got %v", what, err)
 				}
 				s.recover(t, request, what)

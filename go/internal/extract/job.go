@@ -4,7 +4,6 @@ package extract
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -77,7 +76,8 @@ func Run(ctx context.Context, db engine.Database, request Request, progress func
 	// One part more than there are workers keeps the cores busy while another waits for the disk.
 	err = parallel.Each(ctx, j.workers+1, len(pending), func(ctx context.Context, n int) (err error) {
 		i := pending[n]
-		j.checkpoints[i], err = j.writePart(ctx, &j.tasks[i], j.plan.Parts[i], func() (string, error) { return j.sourceHash(i) })
+		sourceHash := func() (string, error) { return j.sourceHash(i) }
+		j.checkpoints[i], err = j.writePart(ctx, &j.tasks[i], j.plan.Parts[i], sourceHash)
 		return err
 	})
 	if err != nil {
@@ -119,7 +119,8 @@ func begin(ctx context.Context, db engine.Database, request Request, progress fu
 	if err != nil {
 		return nil, err
 	}
-	j.output, j.writer = output, newWriter(db, output, level, request.Workers, func(rows int64) {
+	j.output = output
+	j.writer = newWriter(db, output, level, request.Workers, func(rows int64) {
 		j.done.Add(rows)
 		j.report("extracting", "")
 	})
@@ -174,51 +175,11 @@ func (j *Job) makeTasks() {
 	j.checkpoints = make([]*dataset.Checkpoint, len(j.plan.Parts))
 	for _, part := range j.plan.Parts {
 		task := newTask(j.db, part, j.request.BatchWidth)
-		task.SchemaHash, task.RuntimeHash, task.ValidationLevel = schemaHash, runtimeHash, j.level.String()
+		task.SchemaHash = schemaHash
+		task.RuntimeHash = runtimeHash
+		task.ValidationLevel = j.level.String()
 		j.tasks = append(j.tasks, task)
 	}
-}
-
-// startHashing hashes the source while the first parts are written.
-func (j *Job) startHashing(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	j.source = parallel.Start(func() ([]engine.File, error) {
-		files := slices.Clone(j.db.Files(j.plan.Tables))
-		return files, parallel.Each(ctx, j.encoders.Size(), len(files), func(ctx context.Context, i int) error {
-			return j.encoders.Do(ctx, func(*groupEncoder) error { return files[i].Hash(ctx) })
-		})
-	})
-	return func() {
-		cancel()
-		_, _ = j.source()
-	}
-}
-
-// sourceHash covers just the files that a part depends on.
-func (j *Job) sourceHash(part int) (string, error) {
-	all, err := j.source()
-	if err != nil {
-		return "", err
-	}
-	hashes := map[string]string{}
-	for _, file := range all {
-		hashes[file.Path] = file.SHA256
-	}
-	var used []string
-	for _, file := range j.db.Files(j.plan.Parts[part].Tables) {
-		used = append(used, hashes[file.Path])
-	}
-	return dataset.HashOf(used), nil
-}
-
-// bindSource waits for the hashes and completes every task's contract.
-func (j *Job) bindSource() (err error) {
-	for i := range j.tasks {
-		if j.tasks[i].SourceHash, err = j.sourceHash(i); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (j *Job) warnOfSpace() {
@@ -227,7 +188,9 @@ func (j *Job) warnOfSpace() {
 		needed += j.plan.Parts[i].EstimatedBytes()
 	}
 	if free, err := durable.FreeBytes(j.output.Dir); err == nil && free < uint64(needed) {
-		warning := fmt.Sprintf("the disk of %s has %.1f MB free, and this run needs about %.1f MB; if it fills, free some space and resume", j.output.Dir, float64(free)/1e6, float64(needed)/1e6)
+		const format = "the disk of %s has %.1f MB free, and this run needs about %.1f MB; " +
+			"if it fills, free some space and resume"
+		warning := fmt.Sprintf(format, j.output.Dir, float64(free)/1e6, float64(needed)/1e6)
 		j.result.Warnings = append(j.result.Warnings, warning)
 		j.report("warning", warning)
 	}

@@ -10,6 +10,7 @@ import (
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 )
 
@@ -24,7 +25,8 @@ type written struct {
 func claims(old *dataset.Contents) (all []written) {
 	for _, checkpoint := range old.Checkpoints {
 		for _, file := range checkpoint.Files {
-			all = append(all, written{checkpoint.Contract, file.Entity, slices.Collect(maps.Keys(file.Variables))})
+			variables := slices.Collect(maps.Keys(file.Variables))
+			all = append(all, written{Contract: checkpoint.Contract, entity: file.Entity, variables: variables})
 		}
 	}
 	variables := map[string][]string{}
@@ -37,68 +39,100 @@ func claims(old *dataset.Contents) (all []written) {
 	}
 	for _, part := range old.Manifest.Parts {
 		for _, file := range part.Files {
-			if _, err := os.Lstat(filepath.Join(old.Dir, file.Path)); old.Checkpoints[part.Name] == nil && err == nil {
-				all = append(all, written{part.Contract, file.Entity, variables[file.Entity]})
+			_, absent := os.Lstat(filepath.Join(old.Dir, file.Path))
+			if absent == nil && old.Checkpoints[part.Name] == nil {
+				claim := written{Contract: part.Contract, entity: file.Entity, variables: variables[file.Entity]}
+				all = append(all, claim)
 			}
 		}
 	}
 	return all
 }
 
-// refuseToDrop fails if the request lacks entities, variables or areas that are already written.
-func (j *Job) refuseToDrop(old *dataset.Contents) error {
-	planned := map[string]engine.Projection{}
-	covers := map[string][]column.Span{} // in rows of each table's scope
+// planned is what the request has of one table.
+type planned struct {
+	entity    *schema.Entity
+	variables map[string]bool
+	scopeRows []column.Span
+}
+
+func (j *Job) plannedTables() (map[string]*planned, error) {
+	tables := map[string]*planned{}
+	for _, t := range j.plan.Tables {
+		tables[t.Entity.Name] = &planned{entity: t.Entity, variables: map[string]bool{}}
+		for _, v := range t.Variables {
+			tables[t.Entity.Name].variables[v.Name] = true
+		}
+	}
 	for _, part := range j.plan.Parts {
 		for _, t := range part.Tables {
 			rows, err := engine.RowsOf(j.db, part.Areas, t.Entity.Scope())
 			if err != nil {
-				return err
+				return nil, err
 			}
-			planned[t.Entity.Name], covers[t.Entity.Name] = t, column.Union(append(covers[t.Entity.Name], rows...))
+			table := tables[t.Entity.Name]
+			table.scopeRows = column.Union(append(table.scopeRows, rows...))
 		}
 	}
-	dropped := map[string]bool{}
+	return tables, nil
+}
+
+// refuseToDrop fails if the request lacks entities, variables or areas that are already written.
+func (j *Job) refuseToDrop(old *dataset.Contents) error {
+	const shown = 20
+	tables, err := j.plannedTables()
+	if err != nil {
+		return err
+	}
+	var dropped []string
 	for _, claim := range claims(old) {
-		t, ok := planned[claim.entity]
-		if !ok {
-			dropped["entity "+claim.entity] = true
-			continue
+		lacking, err := j.lacks(tables[claim.entity], claim)
+		if err != nil {
+			return err
 		}
-		wanted := map[string]bool{}
-		for _, v := range t.Variables {
-			wanted[v.Name] = true
-		}
-		for _, name := range claim.variables {
-			if !wanted[name] {
-				dropped["variable "+claim.entity+"."+name] = true
-			}
-		}
-		for _, codes := range claim.Ranges {
-			if covered, err := j.covers(covers[claim.entity], t, claim.Level, codes); err != nil {
-				return err
-			} else if !covered {
-				dropped[fmt.Sprintf("some of the areas of %s %s", claim.Level, dataset.DescribeRange(codes[0], codes[1]))] = true
-			}
-		}
+		dropped = append(dropped, lacking...)
 	}
 	if len(dropped) == 0 {
 		return nil
 	}
-	lines := slices.Sorted(maps.Keys(dropped))
-	if len(lines) > 20 {
-		lines = append(lines[:20], fmt.Sprintf("and %d more", len(lines)-20))
+	slices.Sort(dropped)
+	dropped = slices.Compact(dropped)
+	if len(dropped) > shown {
+		dropped = append(dropped[:shown], fmt.Sprintf("and %d more", len(dropped)-shown))
 	}
-	return fault.List(fault.CheckpointMismatch, "resuming with this request would drop what is already written in "+j.output.Dir, lines,
-		"Nothing was changed. Repeat the earlier request or a wider one, "+
-			"choose another folder, or use `overwrite=True`.")
+	headline := "resuming with this request would drop what is already written in " + j.output.Dir
+	const remedy = "Nothing was changed. Repeat the earlier request or a wider one, " +
+		"choose another folder, or use `overwrite=True`."
+	return fault.List(fault.CheckpointMismatch, headline, dropped, remedy)
+}
+
+// lacks lists what a written file has, and its planned table, which may be nil, has not.
+func (j *Job) lacks(table *planned, claim written) (lacking []string, _ error) {
+	if table == nil {
+		return []string{"entity " + claim.entity}, nil
+	}
+	for _, name := range claim.variables {
+		if !table.variables[name] {
+			lacking = append(lacking, "variable "+claim.entity+"."+name)
+		}
+	}
+	for _, codes := range claim.Ranges {
+		covered, err := j.covers(table, claim.Level, codes)
+		if err != nil {
+			return nil, err
+		}
+		if !covered {
+			lacking = append(lacking, "some of the areas of "+claim.Level+" "+dataset.DescribeRange(codes[0], codes[1]))
+		}
+	}
+	return lacking, nil
 }
 
 // covers reports whether the planned rows of a table's scope include a range of areas.
 // Areas that the source no longer has are a change of source, not of the request.
-func (j *Job) covers(planned []column.Span, t engine.Projection, levelName string, codes [2]string) (bool, error) {
+func (j *Job) covers(table *planned, levelName string, codes [2]string) (bool, error) {
 	level := j.db.Schema().Named(levelName)
-	if level == nil || level.IsRecord() || !level.Contains(t.Entity) {
+	if level == nil || level.IsRecord() || !level.Contains(table.entity) {
 		return true, nil
 	}
 	var ends []int
@@ -114,6 +148,8 @@ func (j *Job) covers(planned []column.Span, t engine.Projection, levelName strin
 	if len(ends) == 0 {
 		return true, nil
 	}
-	rows, err := engine.Down(j.db, level, column.Span{Lo: slices.Min(ends), Hi: slices.Max(ends) + 1}, t.Entity.Scope())
-	return rows.Len() == 0 || slices.ContainsFunc(planned, func(s column.Span) bool { return s.Lo <= rows.Lo && rows.Hi <= s.Hi }), err
+	areas := column.Span{Lo: slices.Min(ends), Hi: slices.Max(ends) + 1}
+	rows, err := engine.Down(j.db, level, areas, table.entity.Scope())
+	holdsRows := func(s column.Span) bool { return s.Lo <= rows.Lo && rows.Hi <= s.Hi }
+	return rows.Len() == 0 || slices.ContainsFunc(table.scopeRows, holdsRows), err
 }

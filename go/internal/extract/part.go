@@ -8,6 +8,7 @@ import (
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/plan"
 	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
@@ -27,11 +28,20 @@ type writer struct {
 	mayCommit func() error
 }
 
-func newWriter(db engine.Database, folder *dataset.Folder, level validate.Level, workers int, advance func(int64)) *writer {
-	w := &writer{db: db, folder: folder, level: level, workers: workers, advance: advance, mayCommit: func() error { return nil }}
-	w.encoders = parallel.NewPool[groupEncoder](min(workers, parallel.Cores()))
-	w.readers = parallel.Share[validate.Scratch](w.encoders)
-	return w
+func newWriter(
+	db engine.Database, folder *dataset.Folder, level validate.Level, workers int, advance func(int64),
+) *writer {
+	encoders := parallel.NewPool[groupEncoder](min(workers, parallel.Cores()))
+	return &writer{
+		db:        db,
+		folder:    folder,
+		level:     level,
+		workers:   workers,
+		encoders:  encoders,
+		readers:   parallel.Share[validate.Scratch](encoders),
+		advance:   advance,
+		mayCommit: func() error { return nil },
+	}
 }
 
 // dropBuffers makes room for the last checks, whose memory grows with the number of areas.
@@ -42,7 +52,9 @@ func (w *writer) dropBuffers() {
 }
 
 // writePart fetches, writes and checks a part, and only then saves its checkpoint.
-func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sourceHash func() (string, error)) (_ *dataset.Checkpoint, err error) {
+func (w *writer) writePart(
+	ctx context.Context, task *Task, part *plan.Part, sourceHash func() (string, error),
+) (_ *dataset.Checkpoint, err error) {
 	// A source that is being rewritten fails in many ways; name the cause.
 	defer func() {
 		if err != nil && fault.KindOf(err) != fault.Cancelled {
@@ -53,7 +65,9 @@ func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sou
 	}()
 	var records engine.Records
 	if len(part.Partitions) > 0 {
-		request := engine.Request{Areas: part.Areas, Tables: part.Tables, BatchWidth: task.BatchWidth, Workers: w.workers}
+		request := engine.Request{
+			Areas: part.Areas, Tables: part.Tables, BatchWidth: task.BatchWidth, Workers: w.workers,
+		}
 		if records, err = w.db.Fetch(ctx, request); err != nil {
 			return nil, err
 		}
@@ -81,7 +95,8 @@ func (w *writer) writePart(ctx context.Context, task *Task, part *plan.Part, sou
 func (w *writer) certify(ctx context.Context, part *plan.Part, checkpoint *dataset.Checkpoint) error {
 	var files []*dataset.File
 	for i, t := range part.Tables {
-		files = append(files, dataset.NewFile(w.folder.Dir, checkpoint.Files[i].FileEntry, layout.NewLayout(t.Entity, t.Variables), files))
+		columns := layout.NewLayout(t.Entity, t.Variables)
+		files = append(files, dataset.NewFile(w.folder.Dir, checkpoint.Files[i].FileEntry, columns, files))
 	}
 	if err := validate.Part(ctx, files, checkpoint, w.level, w.readers); err != nil {
 		return err
@@ -101,30 +116,48 @@ func (w *writer) partLevel() validate.Level { return min(w.level, validate.Reagg
 func countPartitions(records engine.Records, part *plan.Part) (dataset.Partitions, error) {
 	counted := dataset.Partitions{Expected: map[string][]int64{}, Actual: map[string][]int64{}}
 	for _, p := range part.Partitions {
-		counted.Codes, counted.LastCodes = append(counted.Codes, p.Code), append(counted.LastCodes, p.LastCode)
+		counted.Codes = append(counted.Codes, p.Code)
+		counted.LastCodes = append(counted.LastCodes, p.LastCode)
 	}
 	for i, t := range part.Tables {
-		perArea, err := engine.RowsPerArea(records, part.Areas, t.Entity)
+		actual, err := rowsPerPartition(records, part, t.Entity)
 		if err != nil {
 			return counted, err
 		}
-		expected, actual := make([]int64, len(part.Partitions)), make([]int64, len(part.Partitions))
+		expected := make([]int64, len(part.Partitions))
 		for n, p := range part.Partitions {
-			for _, rows := range perArea[:p.Span.Len()] {
-				actual[n] += rows
-			}
-			if perArea, expected[n] = perArea[p.Span.Len():], p.Rows[i]; actual[n] != expected[n] {
+			expected[n] = p.Rows[i]
+			if actual[n] != expected[n] {
+				codes := dataset.DescribeRange(p.Code, p.LastCode)
 				return counted, fault.New(fault.Validation, "%s %s gave %d rows of %s, but the engine counted %d",
-					part.Areas.Level.Name, dataset.DescribeRange(p.Code, p.LastCode), actual[n], t.Entity.Name, expected[n])
+					part.Areas.Level.Name, codes, actual[n], t.Entity.Name, expected[n])
 			}
 		}
-		counted.Expected[t.Entity.Name], counted.Actual[t.Entity.Name] = expected, actual
+		counted.Expected[t.Entity.Name] = expected
+		counted.Actual[t.Entity.Name] = actual
 	}
 	return counted, nil
 }
 
+func rowsPerPartition(records engine.Records, part *plan.Part, e *schema.Entity) ([]int64, error) {
+	perArea, err := engine.RowsPerArea(records, part.Areas, e)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]int64, len(part.Partitions))
+	for n, p := range part.Partitions {
+		for _, inArea := range perArea[:p.Span.Len()] {
+			rows[n] += inArea
+		}
+		perArea = perArea[p.Span.Len():]
+	}
+	return rows, nil
+}
+
 // recount asks the source about a table in its second way. A part without areas has no records to ask.
-func (w *writer) recount(ctx context.Context, records engine.Records, t engine.Projection, file *dataset.FileRecord) error {
+func (w *writer) recount(
+	ctx context.Context, records engine.Records, t engine.Projection, file *dataset.FileRecord,
+) error {
 	if records != nil {
 		return validate.Recount(ctx, records, t, file, w.readers)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"rxdb/go/internal/base/version"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/plan"
 	"rxdb/go/internal/store/dataset"
@@ -43,33 +42,52 @@ type TaskTable struct {
 
 // identity hashes what a database is, apart from its data.
 func identity(db engine.Database) (schemaHash, runtimeHash string) {
-	return dataset.HashOf(codebook(db.Schema(), engine.Everything(db.Schema()))), dataset.HashOf([]any{db.Runtime(), version.Number})
+	schemaHash = dataset.HashOf(codebook(db.Schema(), engine.Everything(db.Schema())))
+	runtimeHash = dataset.HashOf([]any{dataset.Runtime(db.Runtime()), version.Number})
+	return schemaHash, runtimeHash
 }
 
 // newTask leaves the source hash to be set when it is known.
 func newTask(db engine.Database, part *plan.Part, batchWidth int) Task {
-	t := Task{Partitions: part.Partitions, SourceSizes: sizes(db.Files(part.Tables))}
-	t.Name, t.Level, t.Number, t.Ranges = part.Name(), part.Areas.Level.Name, part.Number, [][2]string{}
+	t := Task{
+		Contract:    dataset.Contract{Name: part.Name(), Level: part.Areas.Level.Name, Ranges: codeRanges(part)},
+		Query:       Query{Number: part.Number},
+		Partitions:  part.Partitions,
+		SourceSizes: sizes(db.Files(part.Tables)),
+	}
 	if db.Traits().Batched {
 		t.BatchWidth = batchWidth
 	}
 	for i, table := range part.Tables {
-		named := TaskTable{Entity: table.Entity.Name}
-		for _, v := range table.Variables {
-			if named.Variables = append(named.Variables, v.Name); v.KeptCodes {
-				named.KeptCodes = append(named.KeptCodes, v.Name)
-			}
-		}
-		t.Tables, t.Rows = append(t.Tables, named), t.Rows+part.Rows(i)
+		t.Tables = append(t.Tables, nameTable(table))
+		t.Rows += part.Rows(i)
 	}
+	query := []any{dataset.FormatVersion, plannerVersion, t.Query, t.Level, t.Ranges, len(t.Partitions)}
+	t.QueryHash = dataset.HashOf(query)
+	return t
+}
+
+func nameTable(table engine.Projection) TaskTable {
+	named := TaskTable{Entity: table.Entity.Name}
+	for _, v := range table.Variables {
+		named.Variables = append(named.Variables, v.Name)
+		if v.KeptCodes {
+			named.KeptCodes = append(named.KeptCodes, v.Name)
+		}
+	}
+	return named
+}
+
+// codeRanges gives the first and last code of each run of adjoining partitions.
+func codeRanges(part *plan.Part) [][2]string {
+	ranges := [][2]string{}
 	for i, p := range part.Partitions {
 		if i == 0 || part.Partitions[i-1].Span.Hi != p.Span.Lo {
-			t.Ranges = append(t.Ranges, [2]string{p.Code})
+			ranges = append(ranges, [2]string{p.Code})
 		}
-		t.Ranges[len(t.Ranges)-1][1] = p.LastCode
+		ranges[len(ranges)-1][1] = p.LastCode
 	}
-	t.QueryHash = dataset.HashOf([]any{dataset.FormatVersion, plannerVersion, t.Query, t.Level, t.Ranges, len(t.Partitions)})
-	return t
+	return ranges
 }
 
 func sizes(files []engine.File) (sizes []int64) {
@@ -81,11 +99,7 @@ func sizes(files []engine.File) (sizes []int64) {
 
 // part is the task's part, in terms of this process's schema.
 func (t *Task) part(s *schema.Schema) *plan.Part {
-	part := &plan.Part{Number: t.Number, Partitions: t.Partitions, Areas: engine.Areas{Level: s.Named(t.Level)}}
-	for _, p := range t.Partitions {
-		part.Areas.Spans = append(part.Areas.Spans, p.Span)
-	}
-	part.Areas.Spans = column.Union(part.Areas.Spans)
+	part := &plan.Part{Number: t.Number, Partitions: t.Partitions, Areas: plan.AreasOf(s.Named(t.Level), t.Partitions)}
 	for _, named := range t.Tables {
 		table := engine.Projection{Entity: s.Named(named.Entity)}
 		for _, name := range named.Variables {

@@ -39,26 +39,46 @@ func Describe(ctx context.Context, db engine.Database, r Request) (*Description,
 	}
 	p.Warnings.Extend(schema.WarnOfDecisions(engine.Variables(p.Tables)))
 	d := &Description{
-		Rows: map[string]int64{}, Skipped: append([]engine.Problem{}, p.Skipped...),
-		LeftOut: append([]string{}, p.LeftOut...), Warnings: append([]string{}, p.Warnings.Brief...),
+		Rows:     map[string]int64{},
+		Skipped:  append([]engine.Problem{}, p.Skipped...),
+		LeftOut:  append([]string{}, p.LeftOut...),
+		Warnings: append([]string{}, p.Warnings.Brief...),
 	}
 	for _, part := range p.Parts {
-		out := PartDescription{Name: part.Name(), Level: part.Areas.Level.Name, Partitions: len(part.Partitions), Rows: map[string]int64{}, EstimatedBytes: part.EstimatedBytes()}
-		if n := len(part.Partitions); n > 0 {
-			out.FirstCode, out.LastCode = part.Partitions[0].Code, part.Partitions[n-1].LastCode
-			if out.Explanation, err = db.Explain(ctx, engine.Request{Areas: part.Areas, Tables: part.Tables, BatchWidth: r.BatchWidth}); err != nil {
-				return nil, err
-			}
+		described, err := describePart(ctx, db, part, r.BatchWidth)
+		if err != nil {
+			return nil, err
 		}
-		if part.Number > 0 {
-			out.Examples = nil // the same but for the area's code
+		d.Parts = append(d.Parts, described)
+		d.Programs += described.Programs
+		d.FreqRows += described.FreqRows
+		d.EstimatedBytes += described.EstimatedBytes
+		for table, rows := range described.Rows {
+			d.Rows[table] += rows
 		}
-		for i, t := range part.Tables {
-			out.Rows[t.Entity.Name] = part.Rows(i)
-			d.Rows[t.Entity.Name] += part.Rows(i)
-		}
-		d.Parts = append(d.Parts, out)
-		d.Programs, d.FreqRows, d.EstimatedBytes = d.Programs+out.Programs, d.FreqRows+out.FreqRows, d.EstimatedBytes+out.EstimatedBytes
 	}
 	return d, nil
+}
+
+func describePart(ctx context.Context, db engine.Database, part *Part, batchWidth int) (d PartDescription, err error) {
+	d = PartDescription{
+		Name:           part.Name(),
+		Level:          part.Areas.Level.Name,
+		Partitions:     len(part.Partitions),
+		Rows:           map[string]int64{},
+		EstimatedBytes: part.EstimatedBytes(),
+	}
+	for i, t := range part.Tables {
+		d.Rows[t.Entity.Name] = part.Rows(i)
+	}
+	if len(part.Partitions) == 0 {
+		return d, nil
+	}
+	d.FirstCode = part.Partitions[0].Code
+	d.LastCode = part.Partitions[len(part.Partitions)-1].LastCode
+	d.Explanation, err = db.Explain(ctx, engine.Request{Areas: part.Areas, Tables: part.Tables, BatchWidth: batchWidth})
+	if part.Number > 0 {
+		d.Examples = nil // the same but for the area's code
+	}
+	return d, err
 }

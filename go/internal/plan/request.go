@@ -2,10 +2,8 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
-	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/selection"
 	"rxdb/go/internal/model/schema"
@@ -25,57 +23,86 @@ type Request struct {
 }
 
 // resolveTables finds the tables of a request, parents first, and the entities that its selection leaves out.
-func resolveTables(s *schema.Schema, r Request, selected selection.Selection) (tables []engine.Projection, leftOut []string, err error) {
-	var named []*schema.Entity
-	for _, name := range r.Entities {
-		e, err := s.Entity(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		named = append(named, e)
+func resolveTables(
+	s *schema.Schema, r Request, selected selection.Selection,
+) (tables []engine.Projection, leftOut []string, err error) {
+	named, err := resolveEntities(s, r.Entities)
+	if err != nil {
+		return nil, nil, err
 	}
-	wanted := func(e *schema.Entity) bool { return len(r.Entities) == 0 || slices.ContainsFunc(named, e.Contains) }
-	entities := func() []*schema.Entity {
-		return slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !wanted(e) || !selected.Reaches(e) })
+	if err := mustReach(selected, named); err != nil {
+		return nil, nil, err
 	}
-	for _, e := range named {
-		if err := selected.MustReach(e); err != nil {
-			return nil, nil, err
-		}
-	}
-	variables, err := resolveVariables(s, r.Variables, entities())
+	entities, _ := r.entitiesFor(s, named, selected)
+	variables, err := resolveVariables(s, r.Variables, entities)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, v := range variables {
-		if err := selected.MustReach(v.Entity); err != nil {
-			return nil, nil, err
-		}
-		named = append(named, v.Entity)
+		named = append(named, v.Entity) // a variable brings its entity
 	}
-	kept, err := resolveVariables(s, r.KeepCodes, entities())
+	if err := mustReach(selected, named); err != nil {
+		return nil, nil, err
+	}
+	entities, leftOut = r.entitiesFor(s, named, selected)
+	kept, err := resolveVariables(s, r.KeepCodes, entities)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, e := range entities() {
-		t := engine.Projection{Entity: e}
-		for _, v := range e.Variables {
-			if r.Variables != nil && !slices.Contains(variables, v) {
-				continue
-			}
-			if slices.Contains(kept, v) {
-				v = v.KeepingCodes()
-			}
-			t.Variables = append(t.Variables, v)
-		}
-		tables = append(tables, t)
+	for _, e := range entities {
+		tables = append(tables, r.project(e, variables, kept))
 	}
+	return tables, leftOut, nil
+}
+
+// entitiesFor lists the named entities with their ancestors, or all if the request names none.
+// Those that the selection does not reach are left out.
+func (r Request) entitiesFor(
+	s *schema.Schema, named []*schema.Entity, selected selection.Selection,
+) (entities []*schema.Entity, leftOut []string) {
 	for _, e := range s.Entities {
-		if wanted(e) && !selected.Reaches(e) {
+		wanted := len(r.Entities) == 0 || slices.ContainsFunc(named, e.Contains)
+		if wanted && selected.Reaches(e) {
+			entities = append(entities, e)
+		} else if wanted {
 			leftOut = append(leftOut, e.Name)
 		}
 	}
-	return tables, leftOut, nil
+	return entities, leftOut
+}
+
+func (r Request) project(e *schema.Entity, named, kept []*schema.Variable) engine.Projection {
+	t := engine.Projection{Entity: e}
+	for _, v := range e.Variables {
+		if r.Variables != nil && !slices.Contains(named, v) {
+			continue
+		}
+		if slices.Contains(kept, v) {
+			v = v.KeepingCodes()
+		}
+		t.Variables = append(t.Variables, v)
+	}
+	return t
+}
+
+func mustReach(selected selection.Selection, entities []*schema.Entity) error {
+	for _, e := range entities {
+		if err := selected.MustReach(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func resolveEntities(s *schema.Schema, names []string) ([]*schema.Entity, error) {
+	entities := make([]*schema.Entity, len(names))
+	for i, name := range names {
+		var err error
+		if entities[i], err = s.Entity(name); err != nil {
+			return nil, err
+		}
+	}
+	return entities, nil
 }
 
 func resolveVariables(s *schema.Schema, names []string, among []*schema.Entity) ([]*schema.Variable, error) {
@@ -87,39 +114,4 @@ func resolveVariables(s *schema.Schema, names []string, among []*schema.Entity) 
 		}
 	}
 	return variables, nil
-}
-
-// Unreadable is the error for a request that needs things which cannot be read.
-// In a long list, an entity that cannot be read stands for its variables.
-func Unreadable(problems []engine.Problem, remedy string) error {
-	const longList = 20
-	var lines []string
-	lostEntities := map[string]bool{}
-	for _, problem := range problems {
-		if problem.Variable == "" {
-			lostEntities[problem.Entity] = true
-		} else if lostEntities[problem.Entity] && len(problems) > longList {
-			continue
-		}
-		lines = append(lines, problem.String())
-	}
-	if len(lines) < len(problems) {
-		lines = append(lines, fmt.Sprintf("and %d variables of those entities", len(problems)-len(lines)))
-	}
-	return fault.List(problems[0].Kind, "some of the database cannot be read", lines, remedy)
-}
-
-// without drops what cannot be read, and the descendants of such entities.
-func without(tables []engine.Projection, problems []engine.Problem) (kept []engine.Projection) {
-	listed := map[[2]string]bool{}
-	for _, p := range problems {
-		listed[[2]string{p.Entity, p.Variable}] = true
-	}
-	for _, t := range tables {
-		if !slices.ContainsFunc(t.Entity.Path(), func(e *schema.Entity) bool { return listed[[2]string{e.Name, ""}] }) {
-			t.Variables = slices.DeleteFunc(t.Variables, func(v *schema.Variable) bool { return listed[[2]string{t.Entity.Name, v.Name}] })
-			kept = append(kept, t)
-		}
-	}
-	return kept
 }

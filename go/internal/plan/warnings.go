@@ -24,7 +24,8 @@ func (p *Plan) warn(ofSource []string) {
 		return slices.Contains(p.Warnings.All, "skipped "+warning)
 	})
 	if len(others) > 0 {
-		p.Warnings.Group(others, fmt.Sprintf("the source has %d warnings, which the manifest lists. The first: %s", len(others), others[0]))
+		const format = "the source has %d warnings, which the manifest lists. The first: %s"
+		p.Warnings.Group(others, fmt.Sprintf(format, len(others), others[0]))
 	}
 }
 
@@ -50,7 +51,8 @@ func (p *Plan) warnOfWeights() {
 		if weight == nil {
 			continue
 		}
-		warning := fmt.Sprintf("%s is weighted by %s: its rows count the sample, not the population", t.Entity.Name, weight.Name)
+		const format = "%s is weighted by %s: its rows count the sample, not the population"
+		warning := fmt.Sprintf(format, t.Entity.Name, weight.Name)
 		if !slices.ContainsFunc(t.Variables, func(v *schema.Variable) bool { return v.Name == weight.Name }) {
 			warning += ". This dataset lacks that variable, so its tabulations are unweighted"
 		}

@@ -3,35 +3,42 @@ package validate
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 )
+
+// scans is what was found in each file.
+type scans map[*dataset.File]*scanned
 
 // areaIndex finds the rows of an area table.
 type areaIndex struct {
 	byPath, byCode map[string]int
 }
 
-var rootIndex = &areaIndex{map[string]int{"": 0}, map[string]int{"": 0}}
+var rootIndex = &areaIndex{byPath: map[string]int{"": 0}, byCode: map[string]int{"": 0}}
 
 // checkAreas checks what spans parts: that area codes are unique, that every row's
 // areas exist, that no area's records are split, and the rows of each partition.
-func (r *run) checkAreas(scans map[*dataset.File]*scanned) {
+func (r *run) checkAreas(found scans) {
 	r.ran(checkRows, checkKeys, checkParents)
 	indexes := map[*schema.Entity]*areaIndex{r.Schema.Root(): rootIndex}
 	for _, t := range r.Tables {
-		if slices.ContainsFunc(t.Files, func(f *dataset.File) bool { return scans[f].incomplete }) {
-			r.fail(checkRows, "%s was not checked in full: a file cannot be read", t.Entity.Name)
-			r.fail(checkParents, "%s was not checked in full: a file cannot be read", t.Entity.Name)
+		e := t.Entity
+		if slices.ContainsFunc(t.Files, func(f *dataset.File) bool { return found[f].incomplete }) {
+			r.fail(checkRows, "%s was not checked in full: a file cannot be read", e.Name)
+			r.fail(checkParents, "%s was not checked in full: a file cannot be read", e.Name)
 			continue
 		}
-		if t.Entity.Area {
-			indexes[t.Entity] = r.indexAreas(t, scans)
+		if e.IsRoot() {
+			continue
 		}
-		if !t.Entity.IsRoot() {
-			r.checkOrder(t, scans, indexes[t.Entity.Parent.Scope()])
+		if e.Area {
+			indexes[e] = r.indexAreas(t, found)
+		}
+		r.checkBounds(t, found)
+		if above := indexes[e.Parent.Scope()]; above != nil {
+			r.checkOrder(t, found, above)
 		}
 	}
 	for p, files := range r.Parts {
@@ -39,55 +46,41 @@ func (r *run) checkAreas(scans map[*dataset.File]*scanned) {
 		for _, file := range files {
 			if r.checkpoints[p] == nil {
 				r.fail(checkRows, "%s was not counted: its checkpoint is unusable", file.Path)
-			} else if !scans[file].incomplete && indexes[level] != nil {
-				r.checkPartitions(file, scans[file].areas, r.checkpoints[p].Partitions, level, indexes[level])
+			} else if !found[file].incomplete && indexes[level] != nil {
+				r.checkPartitions(file, found[file].areas, r.checkpoints[p].Partitions, level, indexes[level])
 			}
 		}
 	}
 }
 
-func (r *run) indexAreas(t *dataset.StoredTable, scans map[*dataset.File]*scanned) *areaIndex {
-	size := min(t.Rows, 1<<20)
-	index, depth := &areaIndex{make(map[string]int, size), make(map[string]int, size)}, len(t.Entity.Path())-1
+// indexAreas builds its own index, where readers use StoredTable.AreaRows, because it must see the repeats.
+func (r *run) indexAreas(t *dataset.StoredTable, found scans) *areaIndex {
+	size := min(t.Rows, 1<<20) // the manifest's number is not yet to be trusted
+	index := &areaIndex{byPath: make(map[string]int, size), byCode: make(map[string]int, size)}
+	depth := depthOf(t.Entity)
 	for _, file := range t.Files {
-		for _, area := range scans[file].areas {
+		for _, area := range found[file].areas {
 			code := area.codeAt(depth)
 			if _, seen := index.byCode[code]; seen || area.rows > 1 {
 				r.failAt(checkKeys, file.Path, "the code %q is not unique", code)
 			}
 			row := len(index.byPath)
-			index.byPath[area.path], index.byCode[code] = row, row
+			index.byPath[area.path] = row
+			index.byCode[code] = row
 		}
 	}
 	return index
 }
 
-// checkOrder checks that a table's rows lie in known areas, in the areas' order.
-// A scope's records are all in one run, or their numbers would restart and repeat.
-func (r *run) checkOrder(t *dataset.StoredTable, scans map[*dataset.File]*scanned, above *areaIndex) {
-	last := -1
+// checkBounds checks the least and greatest codes by which a selection passes over each file.
+func (r *run) checkBounds(t *dataset.StoredTable, found scans) {
+	levels := t.Entity.Scope().Path()[1:]
 	for _, file := range t.Files {
-		bounds, levels := dataset.Bounds{}, t.Entity.Scope().Path()[1:]
-		for _, area := range scans[file].areas {
-			for depth, level := range levels {
-				bounds.Include(level.Name, area.codeAt(depth+1))
+		bounds := dataset.Bounds{}
+		for _, area := range found[file].areas {
+			for i, level := range levels {
+				bounds.Include(level.Name, area.codeAt(i+1))
 			}
-			if above == nil {
-				continue
-			}
-			path := area.path
-			if t.Entity.Area {
-				path = path[:strings.LastIndexByte(path[:len(path)-1], 0)+1]
-			}
-			row, known := above.byPath[path]
-			if !known {
-				r.failAt(checkParents, file.Path, "%d rows lie in the areas %q, which are not in %s", area.rows, showPath(path), t.Entity.Parent.Scope().Name)
-				continue
-			}
-			if row < last || row == last && t.Entity.IsRecord() {
-				r.failAt(checkKeys, file.Path, "the rows of area %q are out of order or occur twice", showPath(area.path))
-			}
-			last = row
 		}
 		if !maps.Equal(bounds, file.Bounds) {
 			r.fail(checkRows, "%s does not hold the areas that the manifest gives it", file.Path)
@@ -95,34 +88,64 @@ func (r *run) checkOrder(t *dataset.StoredTable, scans map[*dataset.File]*scanne
 	}
 }
 
-func showPath(path string) string {
-	return strings.ReplaceAll(strings.TrimSuffix(path, "\x00"), "\x00", " > ")
+// checkOrder checks that a table's rows lie in known areas, in the areas' order.
+// A scope's records are all in one run, or their numbers would restart and repeat.
+func (r *run) checkOrder(t *dataset.StoredTable, found scans, above *areaIndex) {
+	last := -1
+	for _, file := range t.Files {
+		for _, area := range found[file].areas {
+			path := area.path
+			if t.Entity.Area {
+				path = area.parentPath()
+			}
+			row, known := above.byPath[path]
+			if !known {
+				const format = "%d rows lie in the areas %q, which are not in %s"
+				r.failAt(checkParents, file.Path, format, area.rows, showPath(path), t.Entity.Parent.Scope().Name)
+				continue
+			}
+			split := row == last && t.Entity.IsRecord()
+			if row < last || split {
+				const format = "the rows of area %q are out of order or occur twice"
+				r.failAt(checkKeys, file.Path, format, showPath(area.path))
+			}
+			last = row
+		}
+	}
 }
 
 // checkPartitions counts a file's rows in each partition.
-func (r *run) checkPartitions(file *dataset.File, areas []areaRun, p dataset.Partitions, level *schema.Entity, index *areaIndex) {
-	expected, actual := p.Expected[file.FileEntry.Entity], p.Actual[file.FileEntry.Entity]
+func (r *run) checkPartitions(
+	file *dataset.File, areas []areaRun, p dataset.Partitions, level *schema.Entity, index *areaIndex,
+) {
+	expected := p.Expected[file.FileEntry.Entity]
+	actual := p.Actual[file.FileEntry.Entity]
 	if len(p.LastCodes) != len(p.Codes) || len(expected) != len(p.Codes) || !slices.Equal(expected, actual) {
 		r.fail(checkRows, "%s: its checkpoint's expected and actual rows disagree", file.Path)
 		return
 	}
-	lasts := make([]int, len(p.Codes))
+	lastRows := make([]int, len(p.Codes))
 	for i, code := range p.LastCodes {
-		lasts[i] = index.byCode[code]
+		lastRows[i] = index.byCode[code]
 	}
-	counts, depth := make([]int64, len(p.Codes)), len(level.Path())-1
+	counts := make([]int64, len(p.Codes))
+	depth := depthOf(level)
 	for _, area := range areas {
-		row, known := index.byCode[area.codeAt(depth)]
-		i, _ := slices.BinarySearch(lasts, row)
-		if !known || i == len(lasts) || index.byCode[p.Codes[i]] > row {
-			r.failAt(checkRows, file.Path, "%d rows lie in %s %q, outside the part's partitions", area.rows, level.Name, area.codeAt(depth))
+		code := area.codeAt(depth)
+		row, known := index.byCode[code]
+		partition, _ := slices.BinarySearch(lastRows, row)
+		if !known || partition == len(lastRows) || index.byCode[p.Codes[partition]] > row {
+			const format = "%d rows lie in %s %q, outside the part's partitions"
+			r.failAt(checkRows, file.Path, format, area.rows, level.Name, code)
 			continue
 		}
-		counts[i] += int64(area.rows)
+		counts[partition] += int64(area.rows)
 	}
 	for i, count := range counts {
 		if count != expected[i] {
-			r.failAt(checkRows, file.Path, "%s %s has %d rows, and the engine counted %d", level.Name, dataset.DescribeRange(p.Codes[i], p.LastCodes[i]), count, expected[i])
+			codes := dataset.DescribeRange(p.Codes[i], p.LastCodes[i])
+			const format = "%s %s has %d rows, and the engine counted %d"
+			r.failAt(checkRows, file.Path, format, level.Name, codes, count, expected[i])
 		}
 	}
 }

@@ -41,8 +41,11 @@ func (c *content) merge(other *content) {
 	}
 }
 
-// addBatch digests the next rows. read gives a column, or nil if it must be passed over.
-func (c *content) addBatch(hasher *digest.Hasher, tableLayout *layout.Layout, rows int, read func(col int) (*column.Vector, error)) error {
+// columnReader gives a column, or nil if it must be passed over.
+type columnReader func(col int) (*column.Vector, error)
+
+// addBatch digests the next rows.
+func (c *content) addBatch(hasher *digest.Hasher, tableLayout *layout.Layout, rows int, read columnReader) error {
 	keyColumn := tableLayout.KeyColumn()
 	if keyColumn < 0 {
 		hasher.Weigh(nil, rows)

@@ -60,72 +60,87 @@ func unfinishedCheck(cause error) error {
 	return fault.New(fault.Output, format, cause)
 }
 
-// digestWithDuckDB reads every value of a file through DuckDB.
-func (r *run) digestWithDuckDB(ctx context.Context, db *duckdb.DB, file *dataset.File) (*content, error) {
+// stateNumbers is SQL for a state column as column.State. Any other text is 3.
+const stateNumbers = "(CASE %s WHEN 'valid' THEN 0 WHEN 'missing' THEN 1 WHEN 'not_applicable' THEN 2 ELSE 3 END)" +
+	"::UTINYINT"
+
+func selectAll(file *dataset.File) string {
 	selected := make([]string, len(file.Columns))
 	for i, c := range file.Columns {
-		if selected[i] = duckdb.Name(c.Name); c.Role == layout.State {
-			selected[i] = fmt.Sprintf("(CASE %s WHEN 'valid' THEN 0 WHEN 'missing' THEN 1 WHEN 'not_applicable' THEN 2 ELSE 3 END)::UTINYINT", selected[i])
+		selected[i] = duckdb.Name(c.Name)
+		if c.Role == layout.State {
+			selected[i] = fmt.Sprintf(stateNumbers, selected[i])
 		}
 	}
+	return fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), duckdb.Parquet(file.FullPath))
+}
+
+// digestWithDuckDB reads every value of a file through DuckDB.
+func (r *run) digestWithDuckDB(ctx context.Context, db *duckdb.DB, file *dataset.File) (*content, error) {
 	if _, err := file.Footer(); err != nil { // the columns' types are taken for granted below
 		return nil, err
 	}
-	reader, err := db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), duckdb.Parquet(file.FullPath)))
+	reader, err := db.Query(ctx, selectAll(file))
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Release()
-	stateColumns := make([]int, len(file.Columns))
-	for i, c := range file.Columns {
-		if c.Nullable() {
-			stateColumns[i] = file.FindVariable(layout.State, c.Variable)
-		}
-	}
+	columns := newArrowColumns(file)
 	found := newContent()
 	var hasher digest.Hasher
-	var vector column.Vector
 	for reader.Next() {
-		batch := reader.RecordBatch()
-		err := found.addBatch(&hasher, file.Layout, int(batch.NumRows()), func(i int) (*column.Vector, error) {
-			var states []uint8
-			if file.Columns[i].Nullable() {
-				states = batch.Column(stateColumns[i]).(*array.Uint8).Values()
-			}
-			if !fromArrow(batch.Column(i), file.Columns[i].Type(), states, &vector) {
-				return nil, fault.New(fault.Validation, "%s, column %s: its nulls disagree with its states", file.Path, file.Columns[i].Name)
-			}
-			return &vector, nil
-		})
-		if err != nil {
+		columns.batch = reader.RecordBatch()
+		rows := columns.batch.NumRows()
+		if err := found.addBatch(&hasher, file.Layout, int(rows), columns.read); err != nil {
 			return nil, err
 		}
-		r.advance(batch.NumRows())
+		r.advance(rows)
 	}
 	return found, reader.Err()
 }
 
-// fromArrow converts an array and its rows' states, if these agree with its nulls.
-func fromArrow(from arrow.Array, t column.Type, states []uint8, into *column.Vector) bool {
-	if states == nil {
-		states = make([]uint8, from.Len())
-	}
-	validity, offset := from.NullBitmapBytes(), from.Data().Offset()
-	var wrong uint8
-	for row, state := range states {
-		valid := uint8(1)
-		if len(validity) > 0 {
-			valid = validity[(offset+row)/8] >> ((offset + row) % 8) & 1
+// arrowColumns turns the columns of DuckDB's batches into vectors.
+type arrowColumns struct {
+	file         *dataset.File
+	stateColumns []int // of each nullable column
+	batch        arrow.RecordBatch
+	vector       column.Vector
+}
+
+func newArrowColumns(file *dataset.File) *arrowColumns {
+	a := &arrowColumns{file: file, stateColumns: make([]int, len(file.Columns))}
+	for i, c := range file.Columns {
+		if c.Nullable() {
+			a.stateColumns[i] = file.FindVariable(layout.State, c.Variable)
 		}
-		wrong |= (state&1 + state>>1 + valid) ^ 1 // exactly one of missing, not applicable and valid
 	}
-	if wrong != 0 {
-		return false
+	return a
+}
+
+func (a *arrowColumns) read(col int) (*column.Vector, error) {
+	c := a.file.Columns[col]
+	values := a.batch.Column(col)
+	var states []uint8
+	if c.Nullable() {
+		states = a.batch.Column(a.stateColumns[col]).(*array.Uint8).Values()
+	} else {
+		states = make([]uint8, values.Len())
 	}
-	if ints, ok := from.(*array.Int32); ok && fitSmall(into.SetSmall(column.SmallEntries, len(states)), ints.Values(), states) {
-		return true
+	if !nullsMatchStates(values.NullBitmapBytes(), values.Data().Offset(), states) {
+		const format = "%s, column %s: its nulls disagree with its states"
+		return nil, fault.New(fault.Validation, format, a.file.Path, c.Name)
 	}
-	values := into.SetPlain(t)
+	if ints, ok := values.(*array.Int32); ok {
+		entries := a.vector.SetSmall(column.SmallEntries, len(states))
+		if fitSmall(entries, ints.Values(), states) {
+			return &a.vector, nil
+		}
+	}
+	appendRows(a.vector.SetPlain(c.Type()), values, states)
+	return &a.vector, nil
+}
+
+func appendRows(values *column.Values, from arrow.Array, states []uint8) {
 	for row, state := range states {
 		if state != uint8(column.Valid) {
 			values.AppendNull(column.State(state))
@@ -143,15 +158,4 @@ func fromArrow(from arrow.Array, t column.Type, states []uint8, into *column.Vec
 			values.EndText()
 		}
 	}
-	return true
-}
-
-func fitSmall(codes []uint8, ints []int32, states []uint8) bool {
-	var largest uint32
-	for row, state := range states {
-		valid := uint32((int32(state) - 1) >> 8) // all ones or zero
-		value := uint32(ints[row]) & valid
-		codes[row], largest = uint8(value|(column.SmallCodes-1+uint32(state))&^valid), max(largest, value)
-	}
-	return largest < column.SmallCodes
 }

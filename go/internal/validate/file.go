@@ -8,11 +8,19 @@ import (
 	"rxdb/go/internal/store/dataset"
 )
 
+const (
+	wrongLinks = "%s: some rows are under another %s than the source's pointers give"
+	wrongOrder = "its values are not in the rows that the source has them in"
+)
+
 // checkFile reads a file to a depth, and sets it against what the source said when it was written.
 // record is nil where the part has no usable checkpoint.
-func (r *run) checkFile(ctx context.Context, file *dataset.File, record *dataset.FileRecord, depth Level) (*scanned, error) {
+func (r *run) checkFile(
+	ctx context.Context, file *dataset.File, record *dataset.FileRecord, depth Level,
+) (*scanned, error) {
 	checks := checksOfRecord(record, depth)
-	found, err := r.scan(ctx, file, depth, r.source != nil || slices.Contains(checks, checkValueOrder))
+	withOrder := r.source != nil || slices.Contains(checks, checkValueOrder)
+	found, err := r.scan(ctx, file, reading{depth: depth, withOrder: withOrder})
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +32,7 @@ func (r *run) checkFile(ctx context.Context, file *dataset.File, record *dataset
 		return found, nil
 	}
 	if slices.Contains(checks, checkLinks) && found.links != *record.Links {
-		r.fail(checkLinks, "%s: some rows are under another %s than the source's pointers give", file.Path, file.Layout.Entity.Parent.Name)
+		r.fail(checkLinks, wrongLinks, file.Path, file.Layout.Entity.Parent.Name)
 	}
 	if found.content == nil {
 		return found, nil
@@ -62,7 +70,9 @@ func hasOrder(record *dataset.FileRecord) bool {
 }
 
 // compare sets the values that were read from a file against its record.
-func (r *run) compare(frequencies, fingerprint check, file *dataset.File, record *dataset.FileRecord, found *content) {
+func (r *run) compare(
+	frequencies, fingerprint check, file *dataset.File, record *dataset.FileRecord, found *content,
+) {
 	r.ran(frequencies, fingerprint)
 	if record == nil {
 		r.fail(frequencies, "%s was not compared: its checkpoint is unusable", file.Path)
@@ -89,7 +99,7 @@ func (r *run) compare(frequencies, fingerprint check, file *dataset.File, record
 func (r *run) compareOrder(file *dataset.File, record *dataset.FileRecord, found *content) {
 	for name, variable := range record.Variables {
 		if variable.Order != nil && *variable.Order != found.orders[name] {
-			r.fail(checkValueOrder, "%s, variable %s: its values are not in the rows that the source has them in", file.Path, name)
+			r.fail(checkValueOrder, "%s, variable %s: %s", file.Path, name, wrongOrder)
 		}
 	}
 }

@@ -19,7 +19,9 @@ func FuzzDocuments(f *testing.F) {
 	dir := f.TempDir()
 	request := extract.Request{Output: dir, Request: plan.Request{Variables: []string{"EDAD", "NOMPROV"}}}
 	testkit.Must(extract.Run(f.Context(), testkit.Open(f, testkit.Census(f, 300)), request, nil))
-	names := []string{dataset.ManifestFile, dataset.CodebookFile, dataset.SourceFile, dataset.CheckpointPath("RADIO-00000")}
+	names := []string{
+		dataset.ManifestFile, dataset.CodebookFile, dataset.SourceFile, dataset.CheckpointPath("RADIO-00000"),
+	}
 	var originals [][]byte
 	for i, name := range names {
 		originals = append(originals, testkit.Must(os.ReadFile(filepath.Join(dir, name))))

@@ -14,7 +14,9 @@ import (
 
 // Recount stores in a file's record what the source's second reading says of a table,
 // so that validation needs no source.
-func Recount(ctx context.Context, records engine.Records, t engine.Projection, into *dataset.FileRecord, pool *Pool) error {
+func Recount(
+	ctx context.Context, records engine.Records, t engine.Projection, into *dataset.FileRecord, pool *Pool,
+) error {
 	counted := make([]dataset.VariableRecord, len(t.Variables))
 	// The links are one more job, after the variables.
 	err := parallel.Each(ctx, pool.Size(), len(t.Variables)+1, func(ctx context.Context, i int) error {

@@ -2,12 +2,12 @@ package validate
 
 import (
 	"context"
-	"strings"
 
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/store/parquetio"
 )
@@ -18,8 +18,11 @@ type Scratch struct {
 	hasher    digest.Hasher
 	generated []column.Vector // by column position
 	vector    column.Vector
-	numbers   [3][]int64
-	keys      column.Values
+	numbers   [][]int64 // the rows of the generated columns that hold numbers, likewise
+	// For the checks of keys and parents:
+	expectedKeys       column.Values
+	distinct, ancestry []int64
+	parentRows         []int
 }
 
 // scanned is what one pass found in a file, or in one of its row groups.
@@ -31,56 +34,75 @@ type scanned struct {
 	incomplete  bool
 }
 
-// areaRun is consecutive rows with the same area codes.
-type areaRun struct {
-	// path is the codes from the top, each followed by a NUL.
-	path string
-	rows int
+// reading says how much of a file to read: its area codes; from the Counts level its keys,
+// and from Reaggregate its values.
+type reading struct {
+	depth     Level
+	withOrder bool
 }
 
-// codeAt is the run's code at a depth below the root, from 1.
-func (a areaRun) codeAt(depth int) string {
-	rest, code := a.path, ""
-	for range depth {
-		code, rest, _ = strings.Cut(rest, "\x00")
+// rowGroup is the generated columns of one row group, read into a worker's buffers.
+type rowGroup struct {
+	*Scratch
+	file  *dataset.File
+	index int
+	rows  column.Span
+	areas []areaRun
+}
+
+func (g *rowGroup) entity() *schema.Entity { return g.file.Layout.Entity }
+
+// numbersOf returns an entity's Seq or Pos in each row.
+func (g *rowGroup) numbersOf(role layout.Role, e *schema.Entity) []int64 {
+	return g.numbers[g.file.Find(role, e)]
+}
+
+// rowNumber is how messages count a row of the group: within its file, from 1.
+func (g *rowGroup) rowNumber(row int) int { return g.rows.Lo + row + 1 }
+
+// scan reads a file. One that cannot be read is a finding, and comes back incomplete.
+func (r *run) scan(ctx context.Context, file *dataset.File, how reading) (*scanned, error) {
+	whole, err := r.scanGroups(ctx, file, how)
+	if err == nil {
+		return whole, nil
 	}
-	return code
+	for _, c := range []check{checkKeys, checkFrequencies} {
+		if c.level <= r.level && r.absorb(c, err) != nil {
+			return nil, err
+		}
+	}
+	return &scanned{incomplete: true}, nil
 }
 
-// scan reads a file's area codes; from the Counts level its keys, and from Reaggregate its values.
-func (r *run) scan(ctx context.Context, file *dataset.File, depth Level, withOrder bool) (*scanned, error) {
+func (r *run) scanGroups(ctx context.Context, file *dataset.File, how reading) (*scanned, error) {
+	footer, err := file.Footer()
+	if err != nil {
+		return nil, err
+	}
+	rowsOf := func(group int) column.Span { return column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]} }
 	whole := &scanned{}
-	if depth >= Reaggregate {
+	if how.depth >= Reaggregate {
 		whole.content = newContent()
 	}
-	footer, err := file.Footer()
-	if err == nil {
-		err = parallel.Map(ctx, r.pool, footer.Groups(), func(s *Scratch, group int) (*scanned, error) {
-			return r.scanGroup(s, file, group, column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}, depth, withOrder)
-		}, func(group int, found *scanned) error {
-			if depth >= Counts && file.Layout.Entity.IsRecord() && len(found.areas) > 0 {
-				r.checkStep(file, footer.Starts[group], whole.last, found.first)
-				whole.last = found.last
-			}
-			whole.extend(found)
-			r.advance(int64(footer.Starts[group+1] - footer.Starts[group]))
-			return nil
-		})
+	scanOne := func(s *Scratch, group int) (*scanned, error) {
+		return r.scanGroup(&rowGroup{Scratch: s, file: file, index: group, rows: rowsOf(group)}, how)
 	}
-	if err != nil {
-		for _, c := range []check{checkKeys, checkFrequencies} {
-			if c.level <= r.level && r.absorb(c, err) != nil {
-				return nil, err
-			}
+	join := func(group int, found *scanned) error {
+		if how.depth >= Counts && file.Layout.Entity.IsRecord() && len(found.areas) > 0 {
+			r.checkStep(file, rowsOf(group).Lo+1, whole.last, found.first)
+			whole.last = found.last
 		}
-		return &scanned{incomplete: true}, nil
+		whole.extend(found)
+		r.advance(int64(rowsOf(group).Len()))
+		return nil
 	}
-	return whole, nil
+	return whole, parallel.Map(ctx, r.pool, footer.Groups(), scanOne, join)
 }
 
 func (s *scanned) extend(next *scanned) {
 	for _, area := range next.areas {
-		if last := len(s.areas) - 1; last >= 0 && s.areas[last].path == area.path {
+		last := len(s.areas) - 1
+		if last >= 0 && s.areas[last].path == area.path {
 			s.areas[last].rows += area.rows
 		} else {
 			s.areas = append(s.areas, area)
@@ -92,93 +114,69 @@ func (s *scanned) extend(next *scanned) {
 	}
 }
 
-func (r *run) scanGroup(s *Scratch, file *dataset.File, group int, span column.Span, depth Level, withOrder bool) (*scanned, error) {
-	start, rows := span.Lo, span.Len()
+func (r *run) scanGroup(g *rowGroup, how reading) (*scanned, error) {
 	found := &scanned{}
-	if rows == 0 {
+	if g.rows.Len() == 0 {
 		return found, nil
 	}
-	var codes []*column.Vector
-	for i, c := range file.Columns {
-		if c.Generated() && i == len(s.generated) {
-			s.generated = append(s.generated, column.Vector{})
-		}
+	if err := g.readGenerated(how.depth); err != nil {
+		return nil, err
 	}
-	for i, c := range file.Columns {
-		if c.Role == layout.Code || c.Generated() && depth >= Counts {
-			if err := file.ReadGroup(&s.decoder, group, i, false, &s.generated[i]); err != nil {
-				return nil, err
-			}
-		}
-		if c.Role == layout.Code {
-			codes = append(codes, &s.generated[i])
-		}
+	found.areas = g.areas
+	if how.depth >= Counts {
+		found.links = g.sumLinks()
 	}
-	found.areas = findRuns(codes, rows)
-	if depth >= Counts {
-		found.links = sumLinks(s, file, found.areas)
-	}
-	if depth >= Counts && file.Layout.Entity.IsRecord() {
-		if err := r.checkGroupKeys(s, file, start, found); err != nil {
+	if how.depth >= Counts && g.entity().IsRecord() {
+		found.first, found.last = r.checkGroupKeys(g)
+		if err := r.checkParentRows(g); err != nil {
 			return nil, err
 		}
 	}
-	if depth < Reaggregate {
+	if how.depth < Reaggregate {
 		return found, nil
 	}
 	found.content = newContent()
-	found.content.withOrder = withOrder
-	found.content.start = start
-	return found, found.content.addBatch(&s.hasher, file.Layout, rows, func(i int) (*column.Vector, error) {
-		if file.Columns[i].Generated() {
-			return &s.generated[i], nil
-		}
-		err := file.ReadGroup(&s.decoder, group, i, true, &s.vector)
-		if err != nil {
-			return nil, r.absorb(checkFrequencies, err) // and go on to the other columns
-		}
-		return &s.vector, nil
-	})
+	found.content.withOrder = how.withOrder
+	found.content.start = g.rows.Lo
+	read := func(col int) (*column.Vector, error) { return r.readColumn(g, col) }
+	return found, found.content.addBatch(&g.hasher, g.file.Layout, g.rows.Len(), read)
 }
 
-func findRuns(codes []*column.Vector, rows int) (runs []areaRun) {
-	ends := make([]int, len(codes))
-	var path []byte
-	for row := 0; row < rows; {
-		end := rows
-		path = path[:0]
-		for i, v := range codes {
-			if ends[i] <= row {
-				ends[i] = v.RunEnd(row)
-			}
-			end, path = min(end, ends[i]), append(append(path, v.Values.Text(v.Entry(row))...), 0)
+// readGenerated reads the area codes and, from the Counts level, the keys and numbers.
+func (g *rowGroup) readGenerated(depth Level) error {
+	for i, c := range g.file.Columns {
+		if c.Generated() && i == len(g.generated) {
+			g.generated = append(g.generated, column.Vector{})
+			g.numbers = append(g.numbers, nil)
 		}
-		runs, row = append(runs, areaRun{string(path), end - row}), end
 	}
-	return runs
+	var codes []*column.Vector
+	for i, c := range g.file.Columns {
+		wanted := c.Role == layout.Code || c.Generated() && depth >= Counts
+		if !wanted {
+			continue
+		}
+		if err := g.file.ReadGroup(&g.decoder, g.index, i, false, &g.generated[i]); err != nil {
+			return err
+		}
+		switch c.Role {
+		case layout.Code:
+			codes = append(codes, &g.generated[i])
+		case layout.Seq, layout.Pos:
+			g.numbers[i] = g.generated[i].Ints(g.numbers[i])
+		}
+	}
+	g.areas = findRuns(codes, g.rows.Len())
+	return nil
 }
 
-// sumLinks adds up a link for each row of a row group, by the parent that its columns name.
-func sumLinks(s *Scratch, file *dataset.File, areas []areaRun) (links digest.Sum) {
-	parent := file.Layout.Entity.Parent
-	if parent == nil {
-		return 0
+// readColumn returns nil for a damaged variable, so that the other columns are still checked.
+func (r *run) readColumn(g *rowGroup, col int) (*column.Vector, error) {
+	if g.file.Columns[col].Generated() {
+		return &g.generated[col], nil
 	}
-	depth := len(parent.Scope().Path()) - 1
-	if !parent.IsRecord() {
-		for _, area := range areas {
-			links += digest.Sum(area.rows) * digest.ScopeOf(area.codeAt(depth)).Link(0)
-		}
-		return links
+	if err := g.file.ReadGroup(&g.decoder, g.index, col, true, &g.vector); err != nil {
+		return nil, r.absorb(checkFrequencies, err)
 	}
-	s.numbers[0] = s.generated[file.Find(layout.Seq, parent)].Ints(s.numbers[0])
-	parentSeq := s.numbers[0]
-	for _, area := range areas {
-		scope := digest.ScopeOf(area.codeAt(depth))
-		for _, seq := range parentSeq[:area.rows] {
-			links += scope.Link(seq)
-		}
-		parentSeq = parentSeq[area.rows:]
-	}
-	return links
+	return &g.vector, nil
 }

@@ -6,17 +6,13 @@ import (
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/engine/keys"
 	"rxdb/go/internal/engine/selection"
-	"rxdb/go/internal/model/column"
-	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/plan"
 	"rxdb/go/internal/store/dataset"
-	"rxdb/go/internal/store/parquetio"
 )
 
 // checkAgainstSource compares every record with the source's, and each table with the source's second reading.
-func (r *run) checkAgainstSource(ctx context.Context, scans map[*dataset.File]*scanned) error {
+func (r *run) checkAgainstSource(ctx context.Context, found scans) error {
 	r.ran(checkSource)
 	// The source is planned afresh, so the dataset's own parts and counts are not taken on trust.
 	p, err := plan.New(ctx, r.source, r.sourceRequest())
@@ -40,11 +36,11 @@ func (r *run) checkAgainstSource(ctx context.Context, scans map[*dataset.File]*s
 	err = parallel.Each(ctx, r.source.Workers(), len(p.Parts), func(ctx context.Context, i int) error {
 		return r.comparePart(ctx, p.Parts[i], starts[i], counts)
 	})
-	if err != nil || len(r.failures[checkSource]) > 0 {
+	if err != nil || r.hasFailed(checkSource) {
 		return err // the counts would only repeat what the records show
 	}
 	for _, t := range r.Tables {
-		r.checkSourceCounts(t, scans, counts[t.Entity.Name])
+		r.checkSourceCounts(t, found, counts[t.Entity.Name])
 	}
 	return nil
 }
@@ -105,7 +101,8 @@ func (r *run) comparePart(ctx context.Context, part *plan.Part, starts []int, co
 			continue
 		}
 		stored := r.Table(r.Schema.Named(t.Entity.Name))
-		if err := r.compareRecords(ctx, records, part.Areas, t, stored, starts[i]); err != nil {
+		comparison := &recordComparison{run: r, records: records, stored: stored, start: starts[i]}
+		if err := comparison.compare(ctx, part.Areas, t); err != nil {
 			return err
 		}
 		var recounted dataset.FileRecord
@@ -117,47 +114,4 @@ func (r *run) comparePart(ctx context.Context, part *plan.Part, starts []int, co
 		r.mu.Unlock()
 	}
 	return nil
-}
-
-func (r *run) compareRecords(ctx context.Context, records engine.Records, areas engine.Areas, t engine.Projection, stored *dataset.StoredTable, start int) error {
-	tableLayout := layout.NewLayout(t.Entity, t.Variables)
-	batches, err := keys.Batches(records, areas, t.Entity, tableLayout.Columns)
-	if err != nil {
-		return err
-	}
-	var batch keys.Batch
-	var decoder parquetio.Decoder
-	var ours, theirs column.Vector
-	for _, rows := range batches {
-		batch.Reset(records, t.Entity, rows)
-		for i, c := range tableLayout.Columns {
-			if err := ctx.Err(); err != nil || c.Role == layout.State {
-				continue
-			}
-			if i >= len(stored.Columns) || stored.Columns[i].Name != c.Name || !sameKind(stored.Columns[i].Type(), c.Type()) {
-				r.fail(checkSource, "%s: the source gives other columns, from %s on", t.Entity.Name, c.Name)
-				return nil
-			}
-			if err := batch.Column(c, &theirs); err != nil {
-				return err
-			}
-			if err := stored.Read(&decoder, column.Span{Lo: start, Hi: start + rows.Len()}, i, true, &ours); err != nil {
-				return r.absorb(checkSource, err)
-			}
-			for row := range rows.Len() {
-				if a, b := ours.Entry(row), theirs.Entry(row); ours.Values.Compare(a, theirs.Values, b) != 0 {
-					r.failAt(checkSource, t.Entity.Name+"."+c.Name, "row %d has %s, and the source %s", start+row+1, ours.Values.Describe(a), theirs.Values.Describe(b))
-				}
-			}
-		}
-		start += rows.Len()
-		r.advance(int64(rows.Len()))
-	}
-	return ctx.Err()
-}
-
-// sameKind lets the engines differ in the width of integers.
-func sameKind(a, b column.Type) bool {
-	integer := func(t column.Type) bool { return t == column.Int32 || t == column.Int64 }
-	return a == b || integer(a) && integer(b)
 }

@@ -41,12 +41,12 @@ func (t *tableCounts) addRecount(record *dataset.FileRecord, start int) {
 
 // checkSourceCounts sets a table against the source's second reading, made afresh.
 // The comparison of records cannot stand in for it, as that decodes the source as the extraction did.
-func (r *run) checkSourceCounts(t *dataset.StoredTable, scans map[*dataset.File]*scanned, source *tableCounts) {
+func (r *run) checkSourceCounts(t *dataset.StoredTable, inFiles scans, source *tableCounts) {
 	r.ran(checkSourceCounts)
 	name := t.Entity.Name
 	ours := newTableCounts()
 	for _, file := range t.Files {
-		found := scans[file]
+		found := inFiles[file]
 		if found.incomplete {
 			r.fail(checkSourceCounts, "%s was not compared: %s cannot be read", name, file.Path)
 			return
@@ -57,13 +57,13 @@ func (r *run) checkSourceCounts(t *dataset.StoredTable, scans map[*dataset.File]
 		}
 	}
 	if source.hasLinks && ours.links != source.links {
-		r.fail(checkSourceCounts, "%s: some rows are under another %s than the source's pointers give", name, t.Entity.Parent.Name)
+		r.fail(checkSourceCounts, wrongLinks, name, t.Entity.Parent.Name)
 	}
 	for variable, frequencies := range source.frequencies {
 		if ours.frequencies[variable] != frequencies {
 			r.fail(checkSourceCounts, "%s.%s: its frequencies differ from the source's", name, variable)
 		} else if source.hasOrder && ours.orders[variable] != source.orders[variable] {
-			r.fail(checkSourceCounts, "%s.%s: its values are not in the rows that the source has them in", name, variable)
+			r.fail(checkSourceCounts, "%s.%s: %s", name, variable, wrongOrder)
 		}
 	}
 }

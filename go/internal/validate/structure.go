@@ -21,7 +21,8 @@ func (r *run) checkSeal() {
 }
 
 func (r *run) checkDocument(name, expected string) {
-	if hash, err := dataset.ReadDocument(r.Dir, name, new(struct{})); err != nil {
+	hash, err := dataset.ReadDocument(r.Dir, name, new(struct{}))
+	if err != nil {
 		r.fail(checkManifests, "%v", err)
 	} else if hash != expected {
 		r.fail(checkManifests, "%s was changed after extraction", name)
@@ -46,8 +47,8 @@ func (r *run) checkDocuments() {
 	if !slices.Contains(r.checkpoints, nil) && dataset.Fingerprint(r.checkpoints) != r.Manifest.Fingerprint {
 		r.fail(checkCheckpoints, "the checkpoints do not add up to the fingerprint in %s", dataset.ManifestFile)
 	}
-	own, foreign := dataset.Survey(r.Dir, r.TableNames())
-	for _, name := range append(own, foreign...) {
+	ours, foreign := dataset.Survey(r.Dir, r.TableNames())
+	for _, name := range append(ours, foreign...) {
 		if !listed[name] {
 			r.fail(checkFiles, "%s is stray: it is not part of the dataset, and readers could take it for one", name)
 		}
@@ -55,7 +56,8 @@ func (r *run) checkDocuments() {
 }
 
 func (r *run) readCheckpoint(part dataset.PartEntry) *dataset.Checkpoint {
-	checkpoint, name := &dataset.Checkpoint{}, dataset.CheckpointPath(part.Name)
+	checkpoint := &dataset.Checkpoint{}
+	name := dataset.CheckpointPath(part.Name)
 	hash, err := dataset.ReadDocument(r.Dir, name, checkpoint)
 	switch {
 	case err != nil:
@@ -81,7 +83,8 @@ func (r *run) checkHashes(ctx context.Context) error {
 			r.fail(checkSchemas, "%s was not checked: it is absent", file.Path)
 			return nil
 		}
-		if hash, err := durable.HashFile(ctx, file.FullPath); err != nil {
+		hash, err := durable.HashFile(ctx, file.FullPath)
+		if err != nil {
 			r.fail(checkFiles, "%s cannot be read: %v", file.Path, err)
 		} else if hash != file.SHA256 {
 			r.fail(checkFiles, "%s was changed after extraction: its SHA-256 is not the recorded one", file.Path)

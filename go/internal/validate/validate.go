@@ -1,4 +1,8 @@
 // Package validate checks a dataset. It trusts nothing that it can recompute, and changes nothing.
+//
+// checks.go lists what is established. structure.go checks the documents and hashes. file.go has one file scanned
+// (scan.go, keys.go, parents.go, content.go) and compared with the source's second reading (recount.go).
+// areas.go checks what spans files. The duckdb and source files repeat the work with other readers.
 package validate
 
 import (
@@ -49,13 +53,15 @@ func Run(ctx context.Context, path string, options Options) (*Report, error) {
 	if r.source != nil {
 		r.level = max(level, Reaggregate) // the source's counts are compared with what that level reads
 	}
-	if r.Dataset, err = dataset.Open(path); fault.KindOf(err) == fault.OutputCorruption {
+	r.Dataset, err = dataset.Open(path)
+	if fault.KindOf(err) == fault.OutputCorruption {
 		r.fail(checkManifests, "%v", err)
 		if options.Totals.Path != "" {
 			r.fail(checkControls, "not compared: %v", err)
 		}
 		return r.report(level), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	// A file of totals that cannot be used is refused before the long work.
@@ -118,11 +124,11 @@ func (r *run) finalReport(level Level) *Report {
 
 // Part reads one part's files back, and checks them as far as the level goes without the other parts.
 func Part(ctx context.Context, files []*dataset.File, checkpoint *dataset.Checkpoint, level Level, pool *Pool) error {
+	if level == Structural {
+		return nil
+	}
 	r := &run{level: level, pool: pool, advance: func(int64) {}}
 	for i, file := range files {
-		if level == Structural {
-			break
-		}
 		if _, err := r.checkFile(ctx, file, &checkpoint.Files[i], level); err != nil {
 			return err
 		}
@@ -155,18 +161,18 @@ func (r *run) checkContent(ctx context.Context, depth Level) error {
 	if r.level == Structural {
 		return nil
 	}
-	scans := map[*dataset.File]*scanned{}
+	found := scans{}
 	err := r.eachFile(ctx, func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error {
-		found, err := r.checkFile(ctx, file, record, depth)
+		inFile, err := r.checkFile(ctx, file, record, depth)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		scans[file] = found
+		found[file] = inFile
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	r.checkAreas(scans)
+	r.checkAreas(found)
 	if r.level == Full {
 		r.ran(checkDuckDBKeys)
 		if err := r.checkWithDuckDB(ctx); err != nil {
@@ -176,11 +182,14 @@ func (r *run) checkContent(ctx context.Context, depth Level) error {
 	if r.source == nil {
 		return nil
 	}
-	return r.checkAgainstSource(ctx, scans)
+	return r.checkAgainstSource(ctx, found)
 }
 
-// eachFile visits the files concurrently. record is nil where the part has no usable checkpoint.
-func (r *run) eachFile(ctx context.Context, visit func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error) error {
+// fileVisitor is given a nil record where the file's part has no usable checkpoint.
+type fileVisitor func(ctx context.Context, file *dataset.File, record *dataset.FileRecord) error
+
+// eachFile visits the files concurrently.
+func (r *run) eachFile(ctx context.Context, visit fileVisitor) error {
 	var files []*dataset.File
 	var records []*dataset.FileRecord
 	for p, part := range r.Parts {
@@ -193,5 +202,7 @@ func (r *run) eachFile(ctx context.Context, visit func(ctx context.Context, file
 			records = append(records, record)
 		}
 	}
-	return parallel.Each(ctx, r.pool.Size(), len(files), func(ctx context.Context, i int) error { return visit(ctx, files[i], records[i]) })
+	return parallel.Each(ctx, r.pool.Size(), len(files), func(ctx context.Context, i int) error {
+		return visit(ctx, files[i], records[i])
+	})
 }

@@ -58,7 +58,8 @@ func (q *qualifier) step(name string, work func() (detail string, err error)) er
 	step := Step{Name: name, Seconds: time.Since(began).Seconds(), Detail: detail}
 	if err != nil {
 		// Later lines quote what the engine printed, which could be anything.
-		q.OK, step.Error = false, fault.KindOf(err)
+		q.OK = false
+		step.Error = fault.KindOf(err)
 		step.Detail, _, _ = strings.Cut(err.Error(), "\n")
 	}
 	q.Steps = append(q.Steps, step)
@@ -67,13 +68,14 @@ func (q *qualifier) step(name string, work func() (detail string, err error)) er
 
 func (q *qualifier) compare(ctx context.Context, db engine.Database, options engine.Options) {
 	var t *trial
-	if q.step("choose an area and try its variables", func() (_ string, err error) {
+	err := q.step("choose an area and try its variables", func() (_ string, err error) {
 		if t, err = chooseTrial(ctx, db); err != nil {
 			return "", err
 		}
 		q.Warnings = append(q.Warnings, t.unavailable...)
 		return t.summary, nil
-	}) != nil {
+	})
+	if err != nil {
 		return
 	}
 	request := extract.Request{Request: t.request, Workers: 1, ValidationLevel: "counts"}
@@ -84,7 +86,9 @@ func (q *qualifier) compare(ctx context.Context, db engine.Database, options eng
 			return
 		}
 	}
-	request.BatchWidth, request.Partition, request.ValidationLevel = 0, t.levels[len(t.levels)-1], "reaggregate"
+	request.BatchWidth = 0
+	request.Partition = t.levels[len(t.levels)-1]
+	request.ValidationLevel = "reaggregate"
 	_ = q.extract(ctx, db, "validated against one-way counts"+by(request.Partition), request)
 
 	if !strings.EqualFold(filepath.Ext(options.Path), ".rxdb") {
@@ -108,7 +112,8 @@ func (q *qualifier) extract(ctx context.Context, db engine.Database, name string
 		result, err := extract.Run(ctx, db, request, nil)
 		switch {
 		case fault.KindOf(err) == fault.Validation && request.ValidationLevel != "counts":
-			return "", fault.New(fault.Validation, "the records differ from the engine's one-way counts; the details name values, so they are left out")
+			return "", fault.New(fault.Validation, "the records differ from the engine's one-way counts; "+
+				"the details name values, so they are left out")
 		case err != nil:
 			return "", err
 		case q.fingerprint == "":

@@ -32,9 +32,11 @@ type Step struct {
 }
 
 func (r *Report) describe(db engine.Database) {
-	r.Runtime, r.Warnings = new(db.Runtime()), db.Warnings()
+	r.Runtime = new(db.Runtime())
+	r.Warnings = db.Warnings()
 	for _, e := range db.Schema().Entities {
-		line := fmt.Sprintf("%s%s: %d rows, %d variables", strings.Repeat("  ", len(e.Path())-1), e.Name, db.Rows(e), len(e.Variables))
+		indent := strings.Repeat("  ", len(e.Path())-1)
+		line := fmt.Sprintf("%s%s: %d rows, %d variables", indent, e.Name, db.Rows(e), len(e.Variables))
 		if e.Area {
 			line += ", area"
 		}
@@ -61,7 +63,8 @@ func (r *Report) String() string {
 		if step.Error != "" {
 			verdict, detail = "FAILED", string(step.Error)+": "+detail
 		}
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%-7s%-44s%7.2f s  %s", verdict, step.Name, step.Seconds, detail)))
+		line := fmt.Sprintf("%-7s%-44s%7.2f s  %s", verdict, step.Name, step.Seconds, detail)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	verdict := map[bool]string{true: "Qualified.", false: "Not qualified."}[r.OK]
 	return strings.Join(append(lines, "", verdict+" This report holds no record values."), "\n")

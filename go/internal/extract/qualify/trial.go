@@ -30,7 +30,8 @@ type trial struct {
 
 func chooseTrial(ctx context.Context, db engine.Database) (*trial, error) {
 	largest := slices.MaxFunc(db.Schema().Entities, func(a, b *schema.Entity) int { return db.Rows(a) - db.Rows(b) })
-	t, records := &trial{request: plan.Request{SkipUnavailable: true}, levels: []string{""}}, int64(db.Rows(largest))
+	t := &trial{request: plan.Request{SkipUnavailable: true}, levels: []string{""}}
+	records := int64(db.Rows(largest))
 	where := "the whole database"
 	if scope := largest.Scope(); !scope.IsRoot() {
 		level, err := t.chooseLevels(ctx, db, scope)
@@ -61,7 +62,9 @@ func chooseTrial(ctx context.Context, db engine.Database) (*trial, error) {
 }
 
 // chooseLevels asks for the level above the scope and for the scope, and returns the higher that the engine grants.
-func (t *trial) chooseLevels(ctx context.Context, db engine.Database, scope *schema.Entity) (highest *schema.Entity, err error) {
+func (t *trial) chooseLevels(
+	ctx context.Context, db engine.Database, scope *schema.Entity,
+) (highest *schema.Entity, err error) {
 	t.levels = nil
 	for _, asked := range []*schema.Entity{scope, scope.Parent} {
 		if !asked.IsRoot() {

@@ -17,25 +17,20 @@ import (
 // Datasets lists the differences in logical rows, one to a line. Labels and file boundaries play no part.
 // The datasets' files must have been checked against their manifests, whose digests it trusts.
 func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, error) {
-	lines := []string{}
 	if left.Manifest.Fingerprint == right.Manifest.Fingerprint {
-		return lines, nil
+		return []string{}, nil
 	}
 	views := map[string][]string{}
 	var digests [2]map[string]digest.Digest
 	for side, d := range []*dataset.Dataset{left, right} {
-		checkpoints := make([]*dataset.Checkpoint, len(d.Manifest.Parts))
-		for i, part := range d.Manifest.Parts {
-			if _, err := dataset.ReadDocument(d.Dir, dataset.CheckpointPath(part.Name), &checkpoints[i]); err != nil {
-				return nil, fault.Wrap(fault.OutputCorruption, err, "the dataset in %s is damaged", d.Dir)
-			}
+		var err error
+		if digests[side], err = digestsOf(d); err != nil {
+			return nil, err
 		}
-		digests[side] = dataset.Digests(checkpoints)
 		for name, files := range d.Views() {
 			views[view(side, name)] = files
 		}
 	}
-	// A join of two whole tables is very slow once it spills, so it gets all that Open will grant.
 	db, err := duckdb.Open(ctx, views, math.MaxInt64)
 	if err != nil {
 		return nil, err
@@ -44,7 +39,10 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 
 	shared, lines := overlap("tables", left.TableNames(), right.TableNames())
 	for _, name := range shared {
-		tables := [2]*dataset.StoredTable{left.Table(left.Schema.Named(name)), right.Table(right.Schema.Named(name))}
+		tables := [2]*dataset.StoredTable{
+			left.Table(left.Schema.Named(name)),
+			right.Table(right.Schema.Named(name)),
+		}
 		found, err := compareTables(ctx, db, tables, digests[0][name].Differences(digests[1][name]))
 		if err != nil {
 			return nil, err
@@ -52,9 +50,20 @@ func Datasets(ctx context.Context, left, right *dataset.Dataset) ([]string, erro
 		lines = append(lines, found...)
 	}
 	if len(lines) == 0 {
-		lines = append(lines, "the values agree key by key, but the order of rows or columns, or a column's type, differs")
+		const line = "the values agree key by key, but the order of rows or columns, or a column's type, differs"
+		return []string{line}, nil
 	}
 	return lines, nil
+}
+
+func digestsOf(d *dataset.Dataset) (map[string]digest.Digest, error) {
+	checkpoints := make([]*dataset.Checkpoint, len(d.Manifest.Parts))
+	for i, part := range d.Manifest.Parts {
+		if _, err := dataset.ReadDocument(d.Dir, dataset.CheckpointPath(part.Name), &checkpoints[i]); err != nil {
+			return nil, fault.Wrap(fault.OutputCorruption, err, "the dataset in %s is damaged", d.Dir)
+		}
+	}
+	return dataset.Digests(checkpoints), nil
 }
 
 var sides = [2]string{"left", "right"}
@@ -63,11 +72,14 @@ func view(side int, table string) string { return sides[side] + " " + table }
 
 // overlap returns the names on both sides, and a line for each side that has others.
 func overlap(what string, left, right []string) (shared, lines []string) {
-	for side, pair := range [2][2][]string{{left, right}, {right, left}} {
-		only := slices.DeleteFunc(slices.Clone(pair[0]), func(name string) bool { return slices.Contains(pair[1], name) })
+	for side, only := range [2][]string{without(left, right), without(right, left)} {
 		if len(only) > 0 {
 			lines = append(lines, fmt.Sprintf("%s only in the %s: %s", what, sides[side], strings.Join(only, ", ")))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(left), func(name string) bool { return !slices.Contains(right, name) }), lines
+	return without(left, without(left, right)), lines
+}
+
+func without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }

@@ -42,40 +42,21 @@ func shown(side int, t *dataset.StoredTable, name string) string {
 	return value
 }
 
+// pair is the same entity's table on each side.
+type pair = [2]*dataset.StoredTable
+
 // compareTables joins the two tables by key, and counts each kind of difference by area in one pass.
 // Only the suspects, whose digests differ, are read.
-func compareTables(ctx context.Context, db *duckdb.DB, tables [2]*dataset.StoredTable, suspects []string) ([]string, error) {
+func compareTables(ctx context.Context, db *duckdb.DB, tables pair, suspects []string) ([]string, error) {
 	entity := tables[0].Entity
 	shared, lines := overlap("columns of "+entity.Name, columnNames(tables[0]), columnNames(tables[1]))
-	if shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(suspects, name) }); len(shared) == 0 {
+	shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(suspects, name) })
+	if len(shared) == 0 {
 		return lines, nil
 	}
-	keys, areas := [2]string{"''", "''"}, [2]string{"''", "''"} // the root has one row and no key
-	for side, t := range tables {
-		if i := t.KeyColumn(); i >= 0 {
-			keys[side] = aliases[side] + "." + duckdb.Name(t.Columns[i].Name)
-		}
-		if i := t.Find(layout.Code, t.Entity.Scope()); i >= 0 {
-			areas[side] = aliases[side] + "." + duckdb.Name(t.Columns[i].Name)
-		}
-	}
-	tests := []test{{"only in the left", keys[1] + " IS NULL", keys[0]}, {"only in the right", keys[0] + " IS NULL", keys[1]}}
-	for _, name := range shared {
-		l, r := shown(0, tables[0], name), shown(1, tables[1], name)
-		tests = append(tests, test{
-			subject:   "with another " + name,
-			condition: fmt.Sprintf("%s = %s AND %s IS DISTINCT FROM %s", keys[0], keys[1], l, r),
-			example:   fmt.Sprintf("concat(%s, ' with ', %s, ' against ', %s)", keys[0], l, r),
-		})
-	}
-	var outputs, conditions []string
-	for _, t := range tests {
-		outputs = append(outputs, fmt.Sprintf("count(CASE WHEN %[1]s THEN 1 END), min(CASE WHEN %[1]s THEN %[2]s END)", t.condition, t.example))
-		conditions = append(conditions, t.condition)
-	}
-	rows, err := db.Rows(ctx, fmt.Sprintf("SELECT coalesce(%s, %s), %s FROM %s l FULL JOIN %s r ON %s = %s WHERE %s GROUP BY 1 ORDER BY 1",
-		areas[0], areas[1], strings.Join(outputs, ", "), duckdb.Name(view(0, entity.Name)), duckdb.Name(view(1, entity.Name)),
-		keys[0], keys[1], strings.Join(conditions, " OR ")))
+	keys := bothSides(tables, (*dataset.StoredTable).KeyColumn)
+	tests := testsOf(tables, keys, shared)
+	rows, err := db.Rows(ctx, countByArea(tables, keys, tests))
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +66,49 @@ func compareTables(ctx context.Context, db *duckdb.DB, tables [2]*dataset.Stored
 		}
 	}
 	return lines, nil
+}
+
+// bothSides is SQL for a column on each side, or for empty text where there is none, as for the root's key.
+func bothSides(tables pair, find func(*dataset.StoredTable) int) (sql [2]string) {
+	for side, t := range tables {
+		sql[side] = "''"
+		if i := find(t); i >= 0 {
+			sql[side] = aliases[side] + "." + duckdb.Name(t.Columns[i].Name)
+		}
+	}
+	return sql
+}
+
+func testsOf(tables pair, keys [2]string, columns []string) []test {
+	tests := []test{
+		{subject: "only in the left", condition: keys[1] + " IS NULL", example: keys[0]},
+		{subject: "only in the right", condition: keys[0] + " IS NULL", example: keys[1]},
+	}
+	for _, name := range columns {
+		left := shown(0, tables[0], name)
+		right := shown(1, tables[1], name)
+		tests = append(tests, test{
+			subject:   "with another " + name,
+			condition: fmt.Sprintf("%s = %s AND %s IS DISTINCT FROM %s", keys[0], keys[1], left, right),
+			example:   fmt.Sprintf("concat(%s, ' with ', %s, ' against ', %s)", keys[0], left, right),
+		})
+	}
+	return tests
+}
+
+// countByArea is SQL for a row of each area that differs: its code, and then each test's count and example.
+func countByArea(tables pair, keys [2]string, tests []test) string {
+	areas := bothSides(tables, func(t *dataset.StoredTable) int { return t.Find(layout.Code, t.Entity.Scope()) })
+	var outputs, conditions []string
+	for _, t := range tests {
+		const countAndExample = "count(CASE WHEN %[1]s THEN 1 END), min(CASE WHEN %[1]s THEN %[2]s END)"
+		outputs = append(outputs, fmt.Sprintf(countAndExample, t.condition, t.example))
+		conditions = append(conditions, t.condition)
+	}
+	name := tables[0].Entity.Name
+	return fmt.Sprintf("SELECT coalesce(%s, %s), %s ", areas[0], areas[1], strings.Join(outputs, ", ")) +
+		fmt.Sprintf("FROM %s l FULL JOIN %s r ", duckdb.Name(view(0, name)), duckdb.Name(view(1, name))) +
+		fmt.Sprintf("ON %s = %s WHERE %s GROUP BY 1 ORDER BY 1", keys[0], keys[1], strings.Join(conditions, " OR "))
 }
 
 // summarise reads one test's count and example, which start at column, from the rows of areas.
@@ -97,7 +121,8 @@ func summarise(rows [][]any, column int, scope string) string {
 			if total == 0 {
 				example = row[column+1]
 			}
-			total, areas = total+n, append(areas, fmt.Sprint(row[0]))
+			total += n
+			areas = append(areas, fmt.Sprint(row[0]))
 		}
 	}
 	if total == 0 {

@@ -38,7 +38,9 @@ func (c *census) level(ctx context.Context, area *schema.Entity) (*level, error)
 		}
 		for _, row := range rows {
 			code, _ := row[0].(string)
-			l.codes, l.present[code], l.width = append(l.codes, code), true, max(l.width, len(code))
+			l.codes = append(l.codes, code)
+			l.present[code] = true
+			l.width = max(l.width, len(code))
 		}
 	}
 	c.levels[area] = l
