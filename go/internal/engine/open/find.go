@@ -11,6 +11,7 @@ import (
 
 	"rxdb/go/internal/base/durable"
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/store/dataset"
 )
 
 // searchDepth is how many folders deep a database may lie in a folder or archive.
@@ -62,7 +63,8 @@ type finder struct {
 
 // find follows a path within a container, which may lead into ZIP files, and searches where it ends.
 func (f *finder) find(ctx context.Context, c *container, within string) (*finding, error) {
-	name, rest, info := existingPart(within, func(name string) (fs.FileInfo, error) { return fs.Stat(c.files, name) })
+	stat := func(name string) (fs.FileInfo, error) { return fs.Stat(c.files, name) }
+	name, rest, info := existingPart(within, stat)
 	switch {
 	case info == nil:
 	case info.IsDir() && rest == ".":
@@ -70,14 +72,15 @@ func (f *finder) find(ctx context.Context, c *container, within string) (*findin
 	case formatOf(c.files, name) != notAnArchive:
 		return f.enter(ctx, c, name, rest)
 	case isDictionary(name) && rest == ".":
-		return &finding{c, ".", name}, nil
+		return &finding{container: c, top: ".", dictionary: name}, nil
 	}
 	return nil, fault.New(fault.DatabaseOpen, "%s holds no dictionary, folder or ZIP file %s", c.shown, within)
 }
 
 // existingPart parts census.zip/base/census.dicx into what exists and the rest. info is nil if nothing does.
 func existingPart(whole string, stat func(string) (fs.FileInfo, error)) (name, rest string, info fs.FileInfo) {
-	name, rest = whole, "."
+	name = whole
+	rest = "."
 	for {
 		if info, err := stat(filepath.ToSlash(name)); err == nil {
 			return filepath.ToSlash(name), rest, info
@@ -105,44 +108,53 @@ func (f *finder) enter(ctx context.Context, c *container, name, within string) (
 
 // search returns the one database nearest to top. Only if there is none does it look into archives.
 func (f *finder) search(ctx context.Context, c *container, top string) (*finding, error) {
+	if top == "." && dataset.IsIn(c.files) {
+		return nil, fault.New(fault.DatabaseOpen, "%s is an extracted dataset, not a Redatam database; "+
+			"give its source, or read it with rxdb.load or `rxdb tabulate`, `sql` or `export`", c.shown)
+	}
 	folders := []string{top}
-	var others []string
+	var archives []string
 	for range searchDepth + 1 {
-		var found, below []string
+		var here contents
 		for _, folder := range folders {
 			entries, err := fs.ReadDir(c.files, folder)
 			if err != nil && folder == top {
 				return nil, fault.New(fault.DatabaseOpen, "cannot read %s: %w", c.show(top), err)
 			}
-			for _, entry := range entries {
-				name := path.Join(folder, entry.Name())
-				switch {
-				case isClutter(entry.Name()):
-				case name == "dataset-manifest.json":
-					return nil, fault.New(fault.DatabaseOpen, "%s is an extracted dataset, not a Redatam database; "+
-						"give its source, or read it with rxdb.load or `rxdb tabulate`, `sql` or `export`", c.shown)
-				case entry.IsDir():
-					below = append(below, name)
-				case isDictionary(name):
-					found = append(found, name)
-				case mayNameAnArchive(name):
-					others = append(others, name)
-				}
-			}
+			here.add(folder, entries)
 		}
-		found = withoutTwins(found)
+		found := withoutTwins(here.dictionaries)
 		if len(found) > 1 {
 			return nil, ambiguous(c, "dictionary", found)
 		}
 		if len(found) == 1 {
-			return &finding{c, top, found[0]}, nil
+			return &finding{container: c, top: top, dictionary: found[0]}, nil
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		folders = below
+		archives = append(archives, here.archives...)
+		folders = here.folders
 	}
-	return f.searchArchives(ctx, c, others)
+	return f.searchArchives(ctx, c, archives)
+}
+
+// contents is what a search meets at one depth. The archives are such only by their names.
+type contents struct{ folders, dictionaries, archives []string }
+
+func (c *contents) add(folder string, entries []fs.DirEntry) {
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		switch {
+		case isClutter(entry.Name()):
+		case entry.IsDir():
+			c.folders = append(c.folders, name)
+		case isDictionary(name):
+			c.dictionaries = append(c.dictionaries, name)
+		case mayNameAnArchive(name):
+			c.archives = append(c.archives, name)
+		}
+	}
 }
 
 // searchArchives passes over the archives that hold no database, such as one of questionnaires.
@@ -159,10 +171,12 @@ func (f *finder) searchArchives(ctx context.Context, c *container, names []strin
 		if errors.Is(err, errNoDatabase) {
 			continue
 		}
-		if err != nil && (fault.KindOf(err) != fault.DatabaseOpen || f.beyondLimits()) {
+		endsTheSearch := fault.KindOf(err) != fault.DatabaseOpen || f.beyondLimits()
+		if err != nil && endsTheSearch {
 			return nil, err
 		}
-		only, failure = found, err
+		only = found
+		failure = err
 		holders = append(holders, name)
 	}
 	if len(holders) > 1 {

@@ -19,7 +19,9 @@ const (
 
 var (
 	signatures = map[string]format{
-		"PK\x03\x04": zipFormat, "Rar!\x1a\x07": rarFormat, "7z\xbc\xaf\x27\x1c": sevenZipFormat,
+		"PK\x03\x04":         zipFormat,
+		"Rar!\x1a\x07":       rarFormat,
+		"7z\xbc\xaf\x27\x1c": sevenZipFormat,
 	}
 	extensions = map[string]format{".zip": zipFormat, ".rar": rarFormat, ".7z": sevenZipFormat}
 	// fileType does not match the ends of names such as "censo v1.2" and "Censo 2010. Base".

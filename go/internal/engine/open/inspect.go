@@ -32,14 +32,20 @@ type inspectedFiles struct {
 func (source *Source) Inspect(ctx context.Context) (*Inspection, error) {
 	db := source.Database
 	files := slices.Clone(db.Files(nil))
-	err := parallel.Each(ctx, parallel.Cores(), len(files), func(ctx context.Context, i int) error { return files[i].Hash(ctx) })
+	err := parallel.Each(ctx, parallel.Cores(), len(files), func(ctx context.Context, i int) error {
+		return files[i].Hash(ctx)
+	})
 	if err != nil {
 		return nil, err
 	}
 	s := db.Schema()
 	out := &Inspection{
-		Name: s.Name, Source: inspectedFiles{source.Path, files}, Runtime: db.Runtime(), Host: version.ThisHost(),
-		Entities: s.EntitiesJSON(), RecordEntities: []string{},
+		Name:           s.Name,
+		Source:         inspectedFiles{Path: source.Path, Files: files},
+		Runtime:        db.Runtime(),
+		Host:           version.ThisHost(),
+		Entities:       s.EntitiesJSON(),
+		RecordEntities: []string{},
 	}
 	for _, e := range s.Entities {
 		if e.IsRecord() {

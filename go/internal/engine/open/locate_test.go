@@ -17,7 +17,13 @@ func TestTopIsWhatTheUserNamedAndHoldsTheData(t *testing.T) {
 		t.Fatal(err)
 	}
 	writer := zip.NewWriter(out)
-	if err := errors.Join(writer.AddFS(files), writer.Close(), out.Close(), os.CopyFS("c", files)); err != nil {
+	if err := writer.AddFS(files); err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(writer.Close(), out.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.CopyFS("c", files); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct{ named, present, absent string }{

@@ -67,7 +67,7 @@ func (s *Source) openWith(ctx context.Context, engineName string) (engine.Databa
 	closedFormat := extension(s.Options.Path) == ".rxdb"
 	name := strings.ToLower(engineName)
 	switch {
-	case name == "redengine" || name == "" && closedFormat:
+	case name == "redengine", name == "" && closedFormat:
 		return redengine.Open(ctx, s.Options)
 	case name != "native" && name != "":
 		return nil, fault.New(fault.Usage, "there is no engine %q; the engines are native and redengine", engineName)

@@ -3,7 +3,6 @@ package open
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -17,6 +16,7 @@ import (
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/unzip"
 )
 
 // unpack writes the dictionary's folder under into or, if the data is not there, all of top.
@@ -61,7 +61,8 @@ func (a *archive) refuseRepeats(into string, used ...engine.File) error {
 			continue // it was not needed
 		}
 		for _, file := range used {
-			if info, err := os.Stat(file.Path); err == nil && os.SameFile(info, repeated) {
+			info, err := os.Stat(file.Path)
+			if err == nil && os.SameFile(info, repeated) {
 				return a.ambiguous(name)
 			}
 		}
@@ -74,7 +75,7 @@ func (a *archive) unpackFile(ctx context.Context, file *zip.File, target string)
 	if file.Flags&encrypted != 0 {
 		return fault.New(fault.DatabaseOpen, "%s has a password; unzip it and open the folder", a.shown)
 	}
-	err := copyEntry(ctx, file, target)
+	err := unzip.Target{Path: target, Mode: 0o600}.Unpack(ctx, file)
 	var pathErr *fs.PathError
 	switch {
 	case errors.As(err, &pathErr):
@@ -85,28 +86,4 @@ func (a *archive) unpackFile(ctx context.Context, file *zip.File, target string)
 			"cannot unpack %s from %s: %w; if another program can unzip it, open the folder", file.Name, a.shown, err)
 	}
 	return nil
-}
-
-func copyEntry(ctx context.Context, file *zip.File, target string) error {
-	content, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	for err == nil {
-		if err = ctx.Err(); err == nil {
-			_, err = io.CopyN(out, content, 16<<20)
-		}
-	}
-	if err == io.EOF {
-		err = nil
-	}
-	return errors.Join(err, out.Close())
 }

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
-	"golang.org/x/text/encoding/charmap"
 
 	"rxdb/go/internal/base/durable"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/unzip"
 )
 
 // Limits on all the archives of one search together, far above any real census.
@@ -48,7 +47,10 @@ func (f *finder) openArchive(ctx context.Context, c *container, name string) (*c
 	}
 	if c.archive != nil {
 		a.outermost = c.archive.outermost
-	} else if a.outermost, err = engine.Stat(onDisk, onDisk); err != nil {
+	} else {
+		a.outermost, err = engine.Stat(onDisk, onDisk)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if a.ReadCloser, err = zip.OpenReader(onDisk); err != nil {
@@ -112,12 +114,7 @@ func (f *finder) closeArchives() {
 // cleanNames decodes the entries' names in place, and refuses any that would leave the folder.
 func (a *archive) cleanNames() error {
 	for _, file := range a.File {
-		name := file.Name
-		if !utf8.ValidString(name) {
-			// Windows in Spanish and Portuguese writes names in its console's code page.
-			name, _ = charmap.CodePage850.NewDecoder().String(name)
-		}
-		name = strings.ReplaceAll(name, `\`, "/")
+		name := unzip.Name(file)
 		// As for unzip, a leading slash is the top of the archive.
 		file.Name = path.Clean(strings.TrimLeft(name, "/"))
 		if !filepath.IsLocal(file.Name) {

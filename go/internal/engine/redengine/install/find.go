@@ -31,14 +31,17 @@ func Find(ctx context.Context, named string) (string, error) {
 	if named != "" {
 		return findNamed(named)
 	}
-	if folder, err := Folder(); err == nil && newestIn(folder) != "" {
-		return filepath.Abs(newestIn(folder))
+	if folder, err := Folder(); err == nil {
+		if library := newestIn(folder); library != "" {
+			return filepath.Abs(library)
+		}
 	}
 	if library := newestIn(folderInR(ctx)); library != "" {
 		return library, nil
 	}
-	return "", fault.New(fault.IncompatibleRuntime, "RedEngine is needed to read this database, and is not installed. Run: rxdb engine install\n"+
-		"If you have it already, set RXDB_REDENGINE to the library or its folder")
+	return "", fault.New(fault.IncompatibleRuntime,
+		"RedEngine is needed to read this database, and is not installed. Run: rxdb engine install\n"+
+			"If you have it already, set RXDB_REDENGINE to the library or its folder")
 }
 
 // findNamed never falls back on another engine than the one that the user chose.
@@ -48,7 +51,8 @@ func findNamed(path string) (string, error) {
 		library = newestIn(path)
 	}
 	if library == "" {
-		return "", fault.New(fault.IncompatibleRuntime, "there is no RedEngine library at %s; correct `redengine` or RXDB_REDENGINE, or unset it and run: rxdb engine install", path)
+		return "", fault.New(fault.IncompatibleRuntime, "there is no RedEngine library at %s; "+
+			"correct `redengine` or RXDB_REDENGINE, or unset it and run: rxdb engine install", path)
 	}
 	return filepath.Abs(library)
 }
@@ -56,7 +60,8 @@ func findNamed(path string) (string, error) {
 func folderInR(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	ask := exec.CommandContext(ctx, "Rscript", "--no-init-file", "-e", "cat(system.file('redengine', package='redatamx'))")
+	const script = "cat(system.file('redengine', package='redatamx'))"
+	ask := exec.CommandContext(ctx, "Rscript", "--no-init-file", "-e", script)
 	ask.WaitDelay = time.Second
 	folder, _ := ask.Output()
 	return strings.TrimSpace(string(folder))
@@ -80,14 +85,19 @@ func newestIn(folder string) (newest string) {
 	entries, _ := os.ReadDir(folder)
 	var highest []int
 	for _, entry := range entries {
-		var version []int
-		for _, part := range digits.FindAllString(entry.Name(), -1) {
-			number, _ := strconv.Atoi(part)
-			version = append(version, number)
-		}
+		version := numbersIn(entry.Name())
 		if isLibrary(entry.Name()) && slices.Compare(version, highest) >= 0 {
-			newest, highest = filepath.Join(folder, entry.Name()), version
+			newest = filepath.Join(folder, entry.Name())
+			highest = version
 		}
 	}
 	return newest
+}
+
+func numbersIn(name string) (numbers []int) {
+	for _, part := range digits.FindAllString(name, -1) {
+		number, _ := strconv.Atoi(part)
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
