@@ -16,11 +16,13 @@ import (
 type Options struct {
 	// Path is the dictionary file.
 	Path string `json:"path"`
-	// Top is the folder that the user named, where the dictionary lies below it. Data files may lie anywhere within.
+	// Top is the folder that the user named, where the dictionary lies below it.
+	// Data files may lie anywhere within.
 	Top string `json:"-"`
 	// Data is a folder of data files that the user named beside the dictionary.
 	Data string `json:"data"`
-	// Encoding names the code page of a classic database's text; the default is UTF-8 or Windows-1252, whichever it is.
+	// Encoding names the code page of a classic database's text.
+	// The default is UTF-8 or Windows-1252, whichever it is.
 	Encoding string `json:"encoding"`
 	// RedEngine is the engine library, or a folder that holds it.
 	RedEngine string `json:"redengine"`
@@ -44,7 +46,8 @@ type Database interface {
 	Files(tables []Projection) []File
 	// Unavailable lists what cannot be read of tables, before any work.
 	Unavailable(ctx context.Context, tables []Projection) ([]Problem, error)
-	// Undecodable reads tables whole, and lists the variables that hold a value which their declaration cannot explain.
+	// Undecodable reads tables whole, and lists the variables that hold a value
+	// which their declaration cannot explain.
 	Undecodable(ctx context.Context, tables []Projection) ([]Problem, error)
 	// Counts returns the number of rows of e, which is at or below areas.Level, in each of the areas.
 	// It finds them in another way than Fetch does.
@@ -106,7 +109,8 @@ type Records interface {
 type Tally struct {
 	Values *column.Values
 	Counts []int64
-	// Places adds up the numbers of each value's rows, from 0 within the request. It is nil if the engine cannot tell.
+	// Places adds up the numbers of each value's rows, from 0 within the request.
+	// It is nil if the engine cannot tell.
 	Places []uint64
 }
 

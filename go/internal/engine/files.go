@@ -28,8 +28,10 @@ func Stat(path, name string) (File, error) {
 // Unchanged fails if any of the database's files changed since it was opened.
 func Unchanged(db Database) error {
 	for _, file := range db.Files(nil) {
-		if now, err := Stat(file.Path, file.Name); err != nil || now.stamp != file.stamp {
-			return fault.New(fault.DatabaseOpen, "the source file %s changed while rxdb was using it; wait until nothing writes to the database, then run again", file.Path)
+		now, err := Stat(file.Path, file.Name)
+		if err != nil || now.stamp != file.stamp {
+			return fault.New(fault.DatabaseOpen, "the source file %s changed while rxdb was using it; "+
+				"wait until nothing writes to the database, then run again", file.Path)
 		}
 	}
 	return nil

@@ -10,6 +10,15 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
+// CountedRows is Tree.Rows for a whole database: the schema's count, or 0 for an entity that cannot be read.
+func CountedRows(e *schema.Entity) int {
+	if e.Rows == nil {
+		return 0
+	}
+	return int(*e.Rows)
+}
+
+// offsetAt returns the first row of e under one row of its parent.
 func offsetAt(t Tree, e *schema.Entity, parent int) (int, error) {
 	offsets, err := t.Offsets(e, column.Span{Lo: parent, Hi: parent}, nil)
 	if err != nil {
@@ -50,15 +59,27 @@ func Up(t Tree, e *schema.Entity, rows column.Span, ancestor *schema.Entity) (_ 
 	return rows, nil
 }
 
-func parentOf(t Tree, e *schema.Entity, row int) (_ int, err error) {
+// parentOf returns the first parent whose rows of e end beyond row. It finds the block of Stride parents first.
+func parentOf(t Tree, e *schema.Entity, row int) (int, error) {
 	parents := t.Rows(e.Parent)
-	first := Stride * sort.Search((parents-1)/Stride, func(block int) bool {
-		end, failure := offsetAt(t, e, (block+1)*Stride)
-		err = cmp.Or(err, failure)
+	lastBlock := (parents - 1) / Stride
+	var failure error
+	block := sort.Search(lastBlock, func(block int) bool {
+		end, err := offsetAt(t, e, (block+1)*Stride)
+		failure = cmp.Or(failure, err)
 		return end > row
 	})
-	offsets, failure := t.Offsets(e, column.Span{Lo: first, Hi: min(first+Stride, parents)}, nil)
-	return first + sort.Search(len(offsets)-2, func(i int) bool { return int(offsets[i+1]) > row }), cmp.Or(err, failure)
+	if failure != nil {
+		return 0, failure
+	}
+	candidates := column.Span{Lo: block * Stride, Hi: min((block+1)*Stride, parents)}
+	offsets, err := t.Offsets(e, candidates, nil)
+	if err != nil {
+		return 0, err
+	}
+	ends := offsets[1:]
+	within := sort.Search(len(ends)-1, func(i int) bool { return int(ends[i]) > row })
+	return candidates.Lo + within, nil
 }
 
 // RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.
@@ -89,26 +110,35 @@ func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) 
 	if err != nil {
 		return nil, err
 	}
-	// Windows bound the memory, and a long gap between two entries is cheaper to skip than to read.
-	const window, longGap = 1 << 16, 2048
 	var buffer []uint32
-	for i := 0; i < len(firsts); {
-		lo := firsts[i]
-		end := i + 1
-		for end < len(firsts) && firsts[end] <= min(lo+window, firsts[end-1]+longGap) {
-			end++
-		}
-		parents := column.Span{Lo: int(lo), Hi: int(firsts[end-1])}
+	for rest := firsts; len(rest) > 0; {
+		near := nearEntries(rest)
+		rest = rest[len(near):]
+		lo := near[0]
+		parents := column.Span{Lo: int(lo), Hi: int(near[len(near)-1])}
 		buffer = column.Resize(buffer, parents.Len()+1)
 		offsets, err := t.Offsets(e, parents, buffer)
 		if err != nil {
 			return nil, err
 		}
-		for ; i < end; i++ {
-			firsts[i] = offsets[firsts[i]-lo]
+		for i, parent := range near {
+			near[i] = offsets[parent-lo]
 		}
 	}
 	return firsts, nil
+}
+
+// nearEntries returns as many of some ascending entries, from the first on, as are worth reading at once.
+func nearEntries(entries []uint32) []uint32 {
+	const (
+		window  = 1 << 16 // bounds the memory
+		longGap = 2048    // is cheaper to skip than to read
+	)
+	n := 1
+	for n < len(entries) && entries[n] <= min(entries[0]+window, entries[n-1]+longGap) {
+		n++
+	}
+	return entries[:n]
 }
 
 // Codes returns the full codes of some areas. The root's is empty.
@@ -166,10 +196,13 @@ func findUnder(t Tree, path []*schema.Entity, parent int, code []byte) (int, err
 		return -1, err
 	}
 	for i := range rows.Len() {
-		if rest, ok := bytes.CutPrefix(code, local.Text(i)); ok {
-			if row, err := findUnder(t, path[1:], rows.Lo+i, rest); row >= 0 || err != nil {
-				return row, err
-			}
+		rest, matches := bytes.CutPrefix(code, local.Text(i))
+		if !matches {
+			continue
+		}
+		row, err := findUnder(t, path[1:], rows.Lo+i, rest)
+		if row >= 0 || err != nil {
+			return row, err
 		}
 	}
 	return -1, nil

@@ -13,8 +13,11 @@ import (
 // LocalCodes implements engine.Tree.
 func (db *database) LocalCodes(area *schema.Entity, rows column.Span, into *column.Values) error {
 	v := area.VariableNamed(area.CodeVariable)
-	if c := db.columns[area][v.Name]; c.storage == storageCHR {
-		return c.withFields(v, rows, func(raw []byte) *rowError { return decodeText(into, raw, c.bits/8, db.text, true) })
+	c := db.columns[area][v.Name]
+	if c.storage == storageCHR {
+		return c.withFields(v, rows, func(raw []byte) *rowError {
+			return decodeText(into, raw, c.bits/8, db.text, true)
+		})
 	}
 	var numbers column.Vector
 	if err := db.Read(v.KeepingCodes(), rows, &numbers); err != nil {
@@ -22,7 +25,8 @@ func (db *database) LocalCodes(area *schema.Entity, rows column.Span, into *colu
 	}
 	for row := range rows.Len() {
 		digits := numbers.Values.Format(numbers.Entry(row))
-		into.AppendText([]byte(strings.Repeat("0", max(0, db.codeDigits[area]-len(digits))) + digits))
+		zeros := strings.Repeat("0", max(0, db.codeDigits[area]-len(digits)))
+		into.AppendText([]byte(zeros + digits))
 	}
 	return nil
 }
@@ -38,34 +42,48 @@ func (db *database) classifyAreas() {
 		case e.VariableNamed(e.CodeVariable) == nil:
 			e.NotAreaBecause = "it has no code variable"
 		default:
-			e.Area = true
-			if db.entityProblem(e) == "" {
-				var err error
-				if e.NotAreaBecause, err = db.testCodes(e); err != nil {
-					db.pointers[e].problem = err.Error()
-				}
-				e.Area = e.NotAreaBecause == ""
-			}
+			db.classifyByCodes(e)
 		}
 	}
+}
+
+func (db *database) classifyByCodes(e *schema.Entity) {
+	e.Area = true // so that entityProblem looks at its code column too
+	if db.entityProblem(e) != "" {
+		return
+	}
+	reason, err := db.testCodes(e)
+	if err != nil {
+		db.pointers[e].problem = err.Error()
+	}
+	e.NotAreaBecause = reason
+	e.Area = reason == ""
+}
+
+// measureCodes finds the length of the longest numeric code. The others are padded to it with zeros.
+func (db *database) measureCodes(e *schema.Entity) error {
+	codes := column.Values{Type: column.Text}
+	if err := db.LocalCodes(e, column.Span{Hi: db.Rows(e)}, &codes); err != nil {
+		return err
+	}
+	for i := range codes.Len() {
+		db.codeDigits[e] = max(db.codeDigits[e], len(codes.Text(i)))
+	}
+	return nil
 }
 
 // testCodes says why e's codes do not identify its rows. As codes have a fixed
 // width, full codes are unique if the codes under each parent are.
 func (db *database) testCodes(e *schema.Entity) (reason string, err error) {
-	var codes column.Values
-	if db.columns[e][e.VariableNamed(e.CodeVariable).Name].storage != storageCHR {
-		// A numeric code is padded with zeros to the length of the longest.
-		codes.Reset(column.Text)
-		if err := db.LocalCodes(e, column.Span{Hi: db.Rows(e)}, &codes); err != nil {
+	if db.codeColumn(e).storage != storageCHR {
+		if err := db.measureCodes(e); err != nil {
 			return "", err
 		}
-		for i := range codes.Len() {
-			db.codeDigits[e] = max(db.codeDigits[e], len(codes.Text(i)))
-		}
 	}
+	var codes column.Values
 	var siblings [][]byte
-	for _, parents := range (column.Span{Hi: db.Rows(e.Parent)}).Split(1 << 10) {
+	allParents := column.Span{Hi: db.Rows(e.Parent)}
+	for _, parents := range allParents.Split(1 << 10) {
 		offsets, err := db.Offsets(e, parents, nil)
 		if err != nil {
 			return "", err
@@ -78,17 +96,27 @@ func (db *database) testCodes(e *schema.Entity) (reason string, err error) {
 		for parent := range parents.Len() {
 			siblings = siblings[:0]
 			for row := int(offsets[parent]); row < int(offsets[parent+1]); row++ {
-				if siblings = append(siblings, codes.Text(row-rows.Lo)); len(trimPadding(codes.Text(row-rows.Lo))) == 0 {
+				code := codes.Text(row - rows.Lo)
+				if len(trimPadding(code)) == 0 {
 					return fmt.Sprintf("the code of its row %d is blank", row+1), nil
 				}
+				siblings = append(siblings, code)
 			}
-			slices.SortFunc(siblings, bytes.Compare)
-			for i := 1; i < len(siblings); i++ {
-				if bytes.Equal(siblings[i-1], siblings[i]) {
-					return fmt.Sprintf("code %q repeats within one %s", siblings[i], e.Parent.Name), nil
-				}
+			if code, found := repeatedCode(siblings); found {
+				return fmt.Sprintf("code %q repeats within one %s", code, e.Parent.Name), nil
 			}
 		}
 	}
 	return "", nil
+}
+
+// repeatedCode sorts codes, and returns the least that occurs twice.
+func repeatedCode(codes [][]byte) (code []byte, found bool) {
+	slices.SortFunc(codes, bytes.Compare)
+	for i := 1; i < len(codes); i++ {
+		if bytes.Equal(codes[i-1], codes[i]) {
+			return codes[i], true
+		}
+	}
+	return nil, false
 }

@@ -23,22 +23,30 @@ type rowError struct {
 	reason string
 }
 
-// trimPadding drops trailing spaces and NULs.
+// trimPadding drops trailing spaces and NULs, eight bytes at a time.
 func trimPadding(field []byte) []byte {
-	for n := len(field); n >= 8; n = len(field) {
-		if word := swar.Load(field, n-8) &^ (' ' * swar.Ones); word != 0 {
-			return field[:n-bits.LeadingZeros64(word)/8]
+	for len(field) >= 8 {
+		last := len(field) - 8
+		if word := zeroPadding(swar.Load(field, last)); word != 0 {
+			return field[:last+usedBytes(word)]
 		}
-		field = field[:n-8]
+		field = field[:last]
 	}
-	return field[:(bits.Len64(swar.Load(field, 0)&^(' '*swar.Ones))+7)/8]
+	return field[:usedBytes(zeroPadding(swar.Load(field, 0)))]
 }
+
+// zeroPadding clears the one bit that a space has, in each byte. Only spaces and NULs are then zero.
+func zeroPadding(word uint64) uint64 { return word &^ (' ' * swar.Ones) }
+
+// usedBytes is the length of a little-endian word without the zero bytes at its end.
+func usedBytes(word uint64) int { return 8 - bits.LeadingZeros64(word)/8 }
 
 // readText decodes each distinct field once, where fields repeat.
 func readText(into *column.Vector, raw []byte, width int, text encoding.Encoding) *rowError {
 	stored := storedFields.Get().(*fieldList)
 	defer storedFields.Put(stored)
-	stored.all = column.Values{Type: column.Text, Bytes: raw, Ends: column.Resize(stored.all.Ends, len(raw)/width)}
+	ends := column.Resize(stored.all.Ends, len(raw)/width)
+	stored.all = column.Values{Type: column.Text, Bytes: raw, Ends: ends}
 	for row := range stored.all.Ends {
 		stored.all.Ends[row] = uint32((row + 1) * width)
 	}
@@ -46,7 +54,8 @@ func readText(into *column.Vector, raw []byte, width int, text encoding.Encoding
 	into.Values = &stored.all
 	stored.distinct.Intern(into, into.Len()/4)
 	bad := decodeText(decoded, into.Values.Bytes, width, text, false)
-	if into.Values = decoded; bad != nil && into.Shape == column.Indexed {
+	into.Values = decoded
+	if bad != nil && into.Shape == column.Indexed {
 		bad.row = slices.Index(into.Index, uint32(bad.row))
 	}
 	return bad
@@ -62,7 +71,8 @@ var storedFields = sync.Pool{New: func() any { return new(fieldList) }}
 // decodeText appends fixed-width fields as UTF-8. Area codes keep their padding.
 // A NUL within the text becomes a space, as most formats would cut the text short at it.
 func decodeText(into *column.Values, raw []byte, width int, text encoding.Encoding, keepPadding bool) *rowError {
-	decoder, converted := text.NewDecoder(), make([]byte, utf8.UTFMax*width)
+	decoder := text.NewDecoder()
+	converted := make([]byte, utf8.UTFMax*width)
 	if bytes.IndexByte(raw, 0) >= 0 {
 		raw = bytes.ReplaceAll(raw, []byte{0}, []byte{' '})
 	}
@@ -71,8 +81,9 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 		padding := width - len(field)
 		if swar.AnyAtLeast(field, utf8.RuneSelf) {
 			n, _, err := decoder.Transform(converted, field, true)
-			if err != nil || bytes.Contains(converted[:n], []byte("\uFFFD")) && !bytes.Contains(field, []byte("\uFFFD")) {
-				return &rowError{row, fmt.Sprintf("is not valid %s text; name the right code page, as in `encoding=\"cp850\"`", encodingName(text))}
+			if err != nil || lostACharacter(field, converted[:n]) {
+				const reason = "is not valid %s text; name the right code page, as in `encoding=\"cp850\"`"
+				return &rowError{row: row, reason: fmt.Sprintf(reason, encodingName(text))}
 			}
 			field = converted[:n]
 		}
@@ -85,15 +96,23 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 	return nil
 }
 
+// lostACharacter reports whether a decoder put the replacement character for bytes that it did not know.
+func lostACharacter(stored, decoded []byte) bool {
+	replacement := []byte("\uFFFD")
+	return bytes.Contains(decoded, replacement) && !bytes.Contains(stored, replacement)
+}
+
 // decodeDigits appends numbers that are stored as text. A blank field is missing.
 func decodeDigits(into *column.Values, raw []byte, width int, v *schema.Variable) *rowError {
-	scale, unit := math.Pow10(v.Decimals), codeUnit(v)
+	scale := math.Pow10(v.Decimals)
+	unit := codeUnit(v)
 	for row := range len(raw) / width {
 		field := raw[row*width:][:width]
 		whole, plain := plainDigits(field)
 		var err error
 		if !plain {
-			if field = bytes.TrimLeft(trimPadding(field), " "); len(field) == 0 {
+			field = bytes.TrimLeft(trimPadding(field), " ")
+			if len(field) == 0 {
 				into.AppendNull(column.Missing)
 				continue
 			}
@@ -108,7 +127,8 @@ func decodeDigits(into *column.Values, raw []byte, width int, v *schema.Variable
 		default: // a written decimal point outranks implied decimals
 			written := parseNumber(string(field))
 			if v.Type != column.Float64 || written == nil {
-				return &rowError{row, fmt.Sprintf("holds %q, which is not a number of type %s", field, v.Kind)}
+				reason := fmt.Sprintf("holds %q, which is not a number of type %s", field, v.Kind)
+				return &rowError{row: row, reason: reason}
 			}
 			code = *written
 			into.Reals = append(into.Reals, *written)
@@ -120,12 +140,14 @@ func decodeDigits(into *column.Values, raw []byte, width int, v *schema.Variable
 	return nil
 }
 
+// plainDigits reads a field that is all digits, and too short to overflow.
 func plainDigits(field []byte) (number int64, ok bool) {
 	for _, b := range field {
-		if b-'0' > 9 {
+		digit := b - '0' // what lies below '0' wraps round
+		if digit > 9 {
 			return 0, false
 		}
-		number = 10*number + int64(b-'0')
+		number = 10*number + int64(digit)
 	}
 	return number, len(field) <= 18
 }

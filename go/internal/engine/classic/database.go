@@ -41,7 +41,8 @@ func Open(ctx context.Context, options engine.Options) (engine.Database, error) 
 		return nil, err
 	}
 	if db.file.Size > maxDictionaryBytes {
-		return nil, fault.New(fault.DatabaseOpen, "%s has %d bytes, beyond the limit of %d for a dictionary", path, db.file.Size, maxDictionaryBytes)
+		return nil, fault.New(fault.DatabaseOpen, "%s has %d bytes, beyond the limit of %d for a dictionary",
+			path, db.file.Size, maxDictionaryBytes)
 	}
 	if db.dictionary, err = readDictionary(path, asked); err != nil {
 		return nil, err
@@ -82,15 +83,18 @@ func (db *database) Files(tables []engine.Projection) []engine.File {
 	if tables == nil {
 		tables = engine.Everything(db.schema)
 	}
-	files, seen := []engine.File{db.file}, map[string]bool{"": true}
+	files := []engine.File{db.file}
+	seen := map[string]bool{"": true} // a file that was not found has no path
 	add := func(f *dataFile) {
 		if !seen[f.Path] {
-			files, seen[f.Path] = append(files, f.File), true
+			files = append(files, f.File)
+			seen[f.Path] = true
 		}
 	}
 	for _, table := range tables {
 		for _, e := range table.Entity.Path() {
-			if add(db.pointers[e]); e.Area {
+			add(db.pointers[e])
+			if e.Area {
 				add(&db.codeColumn(e).file)
 			}
 		}
@@ -120,7 +124,7 @@ type records struct {
 }
 
 func (db *database) Fetch(_ context.Context, request engine.Request) (engine.Records, error) {
-	return &records{db, request.Areas}, nil
+	return &records{database: db, areas: request.Areas}, nil
 }
 
 func (r *records) Coding(*schema.Variable) schema.Coding { return schema.Coding{} }

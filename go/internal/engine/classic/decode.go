@@ -26,7 +26,8 @@ func (db *database) Read(v *schema.Variable, rows column.Span, into *column.Vect
 	case c.packed():
 		return c.decodePacked(v, rows, into)
 	}
-	values, width := into.SetPlain(v.Type), c.bits/8
+	values := into.SetPlain(v.Type)
+	width := c.bits / 8
 	return c.withFields(v, rows, func(raw []byte) *rowError {
 		switch {
 		case v.Kind == schema.String:
@@ -44,7 +45,8 @@ func (db *database) eachWindow(ctx context.Context, v *schema.Variable, visit fu
 	const windowBits = 1 << 22
 	var vector column.Vector
 	all := column.Span{Hi: db.Rows(v.Entity)}
-	for _, rows := range all.Split(max(1, windowBits/db.columns[v.Entity][v.Name].bits)) {
+	windowRows := max(1, windowBits/db.columns[v.Entity][v.Name].bits)
+	for _, rows := range all.Split(windowRows) {
 		if err := db.Read(v, rows, &vector); err != nil {
 			return err
 		}
@@ -64,7 +66,8 @@ func (c *storedColumn) withFields(v *schema.Variable, rows column.Span, decode f
 	}
 	if bad := decode(*buffer); bad != nil {
 		cause := &badValue{file: c.file.Name, row: rows.Lo + bad.row + 1, reason: bad.reason}
-		return fault.New(fault.DatabaseOpen, "%s: %w. `skip_unavailable=True` extracts the other variables", v.FullName(), cause)
+		return fault.New(fault.DatabaseOpen, "%s: %w. `skip_unavailable=True` extracts the other variables",
+			v.FullName(), cause)
 	}
 	return nil
 }
@@ -73,7 +76,8 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows column.Span, into *
 	buffer := rawBuffers.Get().(*[]byte)
 	defer rawBuffers.Put(buffer)
 	stream, skip, err := c.readPacked(*buffer, rows)
-	if *buffer = stream; err != nil {
+	*buffer = stream
+	if err != nil {
 		return err
 	}
 	if c.storage == storagePCK {
@@ -81,9 +85,11 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows column.Span, into *
 	}
 	switch {
 	case c.bits <= 8:
-		codes := into.SetSmall(c.allCodes(v), (skip+rows.Len()+7)&^7)
+		wholeBlocks := (skip + rows.Len() + 7) / 8 * 8 // the unpacker takes eight values at a time
+		codes := into.SetSmall(c.allCodes(v), wholeBlocks)
 		swar.UnpackTopFirst(codes, stream, c.bits)
-		into.Small = codes[:copy(codes, codes[skip:skip+rows.Len()])]
+		copy(codes, codes[skip:skip+rows.Len()])
+		into.Small = codes[:rows.Len()]
 	case c.bits <= maxIndexedBits:
 		unpack(into.SetIndexed(c.allCodes(v), rows.Len()), stream, c.bits, skip)
 	default:
@@ -97,11 +103,12 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows column.Span, into *
 
 // allCodes lists what each possible stored number means.
 func (c *storedColumn) allCodes(v *schema.Variable) *column.Values {
-	cached := &c.codes[0]
-	if v.KeptCodes {
-		cached = &c.codes[1]
-	} else if v.KeptMissing {
-		cached = &c.codes[2]
+	cached := &c.meanings.declared
+	switch {
+	case v.KeptCodes:
+		cached = &c.meanings.keptCodes
+	case v.KeptMissing:
+		cached = &c.meanings.keptMissing
 	}
 	cached.Do(func() {
 		cached.Type = v.Type
@@ -131,15 +138,18 @@ func (c *storedColumn) decodeBinary(into *column.Values, raw []byte, v *schema.V
 	}
 	if c.storage == storageINT {
 		for i := range into.Ints {
-			into.Ints[i] = int64(binary.LittleEndian.Uint16(raw[2*i:])) ^ signBit - signBit
+			into.Ints[i] = extendSign(int64(binary.LittleEndian.Uint16(raw[2*i:])), signBit)
 		}
 	} else {
 		for i := range into.Ints {
-			into.Ints[i] = int64(binary.LittleEndian.Uint32(raw[4*i:])) ^ signBit - signBit
+			into.Ints[i] = extendSign(int64(binary.LittleEndian.Uint32(raw[4*i:])), signBit)
 		}
 	}
 	c.interpret(into, v)
 }
+
+// extendSign reads a number as two's complement, without a branch. With a signBit of 0 it changes nothing.
+func extendSign(stored, signBit int64) int64 { return (stored ^ signBit) - signBit }
 
 // interpret turns the stored integers in values.Ints into v's values and states.
 func (c *storedColumn) interpret(values *column.Values, v *schema.Variable) {

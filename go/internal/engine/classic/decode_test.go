@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -20,12 +21,16 @@ import (
 func oneColumn(t *testing.T, storage string, size, rows int, data []byte, extra string) *records {
 	t.Helper()
 	dir := t.TempDir()
-	for name, content := range map[string][]byte{
-		"x.rbf": data,
-		"e.ptr": {0, 0, 0, 0, byte(rows), byte(rows >> 8), byte(rows >> 16), 0},
-		"db.dicx": fmt.Appendf(nil, `<redDictionary_XML><root><name>R</name><entity><name>E</name><filename>e.ptr</filename><variable><name>X</name>%s
-			<filename>x.rbf</filename><varDicChoice><datasetType>%s</datasetType><datasetSize>%d</datasetSize></varDicChoice></variable></entity></root></redDictionary_XML>`, extra, storage, size),
-	} {
+	const dictionary = `<redDictionary_XML><root><name>R</name><entity><name>E</name><filename>e.ptr</filename>
+		<variable><name>X</name>%s<filename>x.rbf</filename>
+		<varDicChoice><datasetType>%s</datasetType><datasetSize>%d</datasetSize></varDicChoice>
+		</variable></entity></root></redDictionary_XML>`
+	files := map[string][]byte{
+		"x.rbf":   data,
+		"e.ptr":   binary.LittleEndian.AppendUint32(make([]byte, 4), uint32(rows)),
+		"db.dicx": fmt.Appendf(nil, dictionary, extra, storage, size),
+	}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -34,7 +39,8 @@ func oneColumn(t *testing.T, storage string, size, rows int, data []byte, extra 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &records{db.(*database), engine.Areas{Level: db.Schema().Root(), Spans: []column.Span{{Hi: 1}}}}
+	whole := engine.Areas{Level: db.Schema().Root(), Spans: []column.Span{{Hi: 1}}}
+	return &records{database: db.(*database), areas: whole}
 }
 
 func (r *records) describe(rows column.Span) ([]string, error) {
@@ -52,14 +58,18 @@ func (r *records) describe(rows column.Span) ([]string, error) {
 // requireRecount fails unless the plain reader finds each value as often, and in the same places, as want has it.
 func (r *records) requireRecount(t *testing.T, want []string) {
 	t.Helper()
-	expected, counted := map[string][2]int{}, map[string][2]int{}
+	type total struct{ rows, places int }
+	add := func(totals map[string]total, value string, rows, places int) {
+		totals[value] = total{rows: totals[value].rows + rows, places: totals[value].places + places}
+	}
+	expected := map[string]total{}
+	counted := map[string]total{}
 	for place, value := range want {
-		expected[value] = [2]int{expected[value][0] + 1, expected[value][1] + place}
+		add(expected, value, 1, place)
 	}
 	err := r.Count(t.Context(), r.schema.Entities[1].Variables[0], func(tally engine.Tally) {
 		for i, rows := range tally.Counts {
-			value := tally.Values.Describe(i)
-			counted[value] = [2]int{counted[value][0] + int(rows), counted[value][1] + int(tally.Places[i])}
+			add(counted, tally.Values.Describe(i), int(rows), int(tally.Places[i]))
 		}
 	})
 	if err != nil || !maps.Equal(counted, expected) {
@@ -68,8 +78,13 @@ func (r *records) requireRecount(t *testing.T, want []string) {
 }
 
 func TestKnownBytes(t *testing.T) {
-	const fixed, text = "<varType>REAL</varType><decimals>2</decimals>", "<varType>STRING</varType>"
-	scaledSpecial := "<varType>REAL</varType><decimals>1</decimals><range><rangeMin>1</rangeMin><rangeMax>20</rangeMax></range><missing>21</missing>"
+	const (
+		fixed         = "<varType>REAL</varType><decimals>2</decimals>"
+		text          = "<varType>STRING</varType>"
+		scaledSpecial = "<varType>REAL</varType><decimals>1</decimals>" +
+			"<range><rangeMin>1</rangeMin><rangeMax>20</rangeMax></range><missing>21</missing>"
+		padded = "01\x00\x00\x00\x00\x00\x00\x00\x00" + "          " + "\xf1\x92a-b-c-d-"
+	)
 	for _, c := range []struct {
 		storage           string
 		size              int
@@ -95,7 +110,7 @@ func TestKnownBytes(t *testing.T) {
 		{"DBL", 0, "000000000000f83f", fixed, "1.5"},
 		{"CHR", 3, hex.EncodeToString([]byte("007    -299 999")), "<missing>999</missing>", "7 missing -2 99 missing"},
 		{"CHR", 4, hex.EncodeToString([]byte("01251.25")), fixed, "1.25 1.25"},
-		{"CHR", 10, hex.EncodeToString([]byte("01\x00\x00\x00\x00\x00\x00\x00\x00          \xf1\x92a-b-c-d-")), text, `"01" "" "ñ’a-b-c-d-"`},
+		{"CHR", 10, hex.EncodeToString([]byte(padded)), text, `"01" "" "ñ’a-b-c-d-"`},
 	} {
 		data, _ := hex.DecodeString(c.bytes)
 		want := strings.Fields(c.out)
@@ -106,6 +121,19 @@ func TestKnownBytes(t *testing.T) {
 			t.Errorf("%s %d %s: got %v, %v; want %v", c.storage, c.size, c.bytes, got, err, want)
 		}
 	}
+}
+
+// valueBitByBit is the plain twin of swapWords and the unpackers.
+func valueBitByBit(data []byte, storage string, width, row int) (value uint64) {
+	for bit := row * width; bit < (row+1)*width; bit++ {
+		at := bit / 8
+		if storage == "PCK" {
+			at = at/4*4 + 3 - at%4 // a word's bytes come in reverse
+		}
+		isSet := (data[at] >> (7 - bit%8)) & 1
+		value = 2*value + uint64(isSet)
+	}
+	return value
 }
 
 func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
@@ -119,22 +147,16 @@ func TestPackedColumnsDecodeAndCountAtEveryWidth(t *testing.T) {
 			}
 			want := make([]string, rows)
 			for row := range want {
-				var value uint64
-				for bit := row * width; bit < (row+1)*width; bit++ {
-					at := bit / 8
-					if storage == "PCK" {
-						at ^= 3
-					}
-					value = value<<1 | uint64(data[at]>>(7-bit%8)&1)
-				}
-				want[row] = fmt.Sprint(value)
+				want[row] = fmt.Sprint(valueBitByBit(data, storage, width, row))
 			}
 			db := oneColumn(t, storage, width, rows, data, "")
 			for range 20 {
 				lo := random.IntN(rows)
 				span := column.Span{Lo: lo, Hi: lo + 1 + random.IntN(rows-lo)}
-				if got, err := db.describe(span); err != nil || !slices.Equal(got, want[span.Lo:span.Hi]) {
-					t.Fatalf("%s %d, rows %v: got %v, %v; want %v", storage, width, span, got, err, want[span.Lo:span.Hi])
+				wanted := want[span.Lo:span.Hi]
+				got, err := db.describe(span)
+				if err != nil || !slices.Equal(got, wanted) {
+					t.Fatalf("%s %d, rows %v: got %v, %v; want %v", storage, width, span, got, err, wanted)
 				}
 			}
 			db.requireRecount(t, want)
@@ -151,7 +173,8 @@ func TestUnexplainedBytesAreNamedErrors(t *testing.T) {
 		message    string
 	}{
 		{"CHR", 2, 3, "01x203", "", `row 2 of file x.rbf holds "x2"`},
-		{"CHR", 1, 12, "aaaaaaaaaa\x81a", "<varType>STRING</varType>", "row 11 of file x.rbf is not valid windows-1252"},
+		{"CHR", 1, 12, "aaaaaaaaaa\x81a", "<varType>STRING</varType>",
+			"row 11 of file x.rbf is not valid windows-1252"},
 		{"PCK", 8, 5, "1234", "", "has 4 bytes, but its 5 rows need 8"},
 		{"PCK", 4, 200, strings.Repeat("x", 200), "", "it fits 8 bits a value, not the declared 4"},
 		{"PCK", 33, 1, "12345678", "", "is not one that rxdb can read"},

@@ -50,9 +50,11 @@ func (r *dicReader) entity(depth int) *schema.Entity {
 	e := &schema.Entity{Name: r.text()}
 	r.text() // parent, which the nesting gives
 	e.Label = r.text()
-	r.keep(r.addEntity(e, r.text()))
+	pointerPath := r.text()
+	r.keep(r.addEntity(e, pointerPath))
 	r.take(2)
-	e.CodeVariable, e.LabelVariable = r.text(), r.text()
+	e.CodeVariable = r.text()
+	e.LabelVariable = r.text()
 	r.text()
 	r.take(5)
 	variables := r.uint16()
@@ -65,7 +67,11 @@ func (r *dicReader) entity(depth int) *schema.Entity {
 	for i := 0; i < variables && r.err == nil; i++ {
 		r.keep(r.addVariable(e, r.variable()))
 	}
-	for name := r.text(); name != "" && r.err == nil; name = r.text() {
+	for {
+		name := r.text() // of the next child, if there is one
+		if name == "" || r.err != nil {
+			break
+		}
 		if depth == schema.MaxDepth {
 			r.keep(schema.TooLarge())
 			break
@@ -81,15 +87,20 @@ func (r *dicReader) entity(depth int) *schema.Entity {
 
 func (r *dicReader) variable() declaration {
 	v := declaration{name: r.text()}
-	if match := dicDeclaration.FindStringSubmatch(r.text()); match != nil {
-		v.storage, v.path, v.size = match[1], match[2], match[3]
+	dataset := r.text()
+	if match := dicDeclaration.FindStringSubmatch(dataset); match != nil {
+		v.storage = match[1]
+		v.path = match[2]
+		v.size = match[3]
 	}
 	r.text() // filter
-	for _, match := range dicRange.FindAllStringSubmatch(r.text(), -1) {
+	ranges := r.text()
+	for _, match := range dicRange.FindAllStringSubmatch(ranges, -1) {
 		v.ranges = append(v.ranges, [2]string{match[1], match[2]})
 	}
 	v.kind = r.text()
-	for item := range strings.SplitSeq(r.text(), "\t") {
+	labels := r.text()
+	for item := range strings.SplitSeq(labels, "\t") {
 		if code, label, ok := strings.Cut(item, " "); ok {
 			v.labels = append(v.labels, schema.Category{Code: code, Label: label})
 		}
@@ -104,10 +115,17 @@ func (r *dicReader) variable() declaration {
 
 // setAttributes reads a list such as "MISSING 99 NOTAPPLICABLE 98 GROUP Two words".
 func (v *declaration) setAttributes(list string) {
-	fields := map[string]*string{"MISSING": &v.missing, "NOTAPPLICABLE": &v.notApplicable, "DECIMALS": &v.decimals, "ALIAS": &v.alias, "GROUP": &v.group}
+	fields := map[string]*string{
+		"MISSING":       &v.missing,
+		"NOTAPPLICABLE": &v.notApplicable,
+		"DECIMALS":      &v.decimals,
+		"ALIAS":         &v.alias,
+		"GROUP":         &v.group,
+	}
 	var field *string
 	for word := range strings.FieldsSeq(list) {
-		switch next, keyword := fields[word]; {
+		next, keyword := fields[word]
+		switch {
 		case keyword:
 			field = next
 		case field == &v.group && len(v.group) < schema.MaxNameBytes:
@@ -119,8 +137,9 @@ func (v *declaration) setAttributes(list string) {
 }
 
 func (r *dicReader) text() string {
+	const longerLengthFollows = 0xFFFF
 	n := r.uint16()
-	if n == 0xFFFF {
+	if n == longerLengthFollows {
 		n = int(binary.LittleEndian.Uint32(r.take(4)))
 	}
 	raw := r.take(n)

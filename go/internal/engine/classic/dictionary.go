@@ -81,21 +81,27 @@ func parseDictionary(data []byte, text encoding.Encoding) (*dictionary, error) {
 func (d *dictionary) addEntity(e *schema.Entity, pointerPath string) error {
 	d.pointers[e] = &dataFile{declared: pointerPath}
 	d.columns[e] = map[string]*storedColumn{}
-	if d.entities++; d.entities > schema.MaxEntities {
+	d.entities++
+	if d.entities > schema.MaxEntities {
 		return schema.TooLarge()
 	}
 	return nil
 }
 
 func (d *dictionary) addVariable(e *schema.Entity, in declaration) error {
-	if d.declared++; d.declared > schema.MaxVariables {
+	d.declared++
+	if d.declared > schema.MaxVariables {
 		return schema.TooLarge()
 	}
+	kind := schema.Kind(strings.ToUpper(strings.TrimSpace(in.kind)))
 	v := &schema.Variable{
-		Name: strings.TrimSpace(in.name), Alias: strings.TrimSpace(in.alias), Label: strings.TrimSpace(in.label),
-		Group: strings.TrimSpace(in.group), Documentation: strings.TrimSpace(lineBreaks.Replace(in.documentation)),
-		Kind:   schema.Kind(cmp.Or(strings.ToUpper(strings.TrimSpace(in.kind)), string(schema.Integer))),
-		Ranges: []schema.Range{},
+		Name:          strings.TrimSpace(in.name),
+		Alias:         strings.TrimSpace(in.alias),
+		Label:         strings.TrimSpace(in.label),
+		Group:         strings.TrimSpace(in.group),
+		Documentation: strings.TrimSpace(lineBreaks.Replace(in.documentation)),
+		Kind:          cmp.Or(kind, schema.Integer),
+		Ranges:        []schema.Range{},
 	}
 	stored := &storedColumn{file: dataFile{declared: in.path}}
 	if v.Kind != schema.String { // ranges and special codes of text are leftovers
@@ -111,7 +117,8 @@ func (d *dictionary) addVariable(e *schema.Entity, in declaration) error {
 // declareNumbers sets what decides a number's meaning, and says what is wrong with it.
 func declareNumbers(v *schema.Variable, in declaration) (problem string) {
 	for _, bounds := range in.ranges {
-		if lo, hi := parseNumber(bounds[0]), parseNumber(bounds[1]); lo != nil && hi != nil {
+		lo, hi := parseNumber(bounds[0]), parseNumber(bounds[1])
+		if lo != nil && hi != nil {
 			v.Ranges = append(v.Ranges, schema.Range{Min: *lo, Max: *hi})
 		}
 	}
@@ -123,9 +130,12 @@ func declareNumbers(v *schema.Variable, in declaration) (problem string) {
 	if decimals := parseNumber(in.decimals); decimals != nil && v.Kind == schema.Real {
 		v.Decimals = int(max(0, min(*decimals, 300)))
 	}
-	v.Missing, v.NotApplicable = parseNumber(in.missing), parseNumber(in.notApplicable)
-	if v.Missing != nil && v.NotApplicable != nil && *v.Missing == 0 && *v.NotApplicable == 0 {
-		v.Missing, v.NotApplicable = nil, nil // Redatam's way of declaring none
+	v.Missing = parseNumber(in.missing)
+	v.NotApplicable = parseNumber(in.notApplicable)
+	isZero := func(code *float64) bool { return code != nil && *code == 0 }
+	if isZero(v.Missing) && isZero(v.NotApplicable) { // Redatam's way of declaring none
+		v.Missing = nil
+		v.NotApplicable = nil
 	}
 	return problem
 }
@@ -140,7 +150,6 @@ func parseNumber(text string) *float64 {
 
 // categories drops the empty labels and stray prose that real lists hold. A code with several labels keeps them all.
 func categories(kind schema.Kind, labels []schema.Category) []schema.Category {
-	const separator = " / "
 	kept := []schema.Category{}
 	places := map[string]int{}
 	for _, c := range labels {
@@ -159,12 +168,18 @@ func categories(kind schema.Kind, labels []schema.Category) []schema.Category {
 		case !repeated:
 			places[c.Code] = len(kept)
 			kept = append(kept, c)
-		case !strings.Contains(separator+kept[place].Label+separator, separator+c.Label+separator):
-			kept[place].Label += separator + c.Label
+		case !includesLabel(kept[place].Label, c.Label):
+			kept[place].Label += labelSeparator + c.Label
 		}
 	}
 	if kind != schema.String {
 		slices.SortFunc(kept, func(a, b schema.Category) int { return schema.CompareCodes(a.Code, b.Code) })
 	}
 	return kept
+}
+
+const labelSeparator = " / "
+
+func includesLabel(joined, label string) bool {
+	return strings.Contains(labelSeparator+joined+labelSeparator, labelSeparator+label+labelSeparator)
 }

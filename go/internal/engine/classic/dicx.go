@@ -66,10 +66,17 @@ func (r *dicxReader) entity() (*schema.Entity, error) {
 		return nil, err
 	}
 	var selectable string
-	err := r.children(fields{
-		"name": &e.Name, "alias": &e.Alias, "label": &e.Label, "selectable": &selectable, "filename": &r.pointers[e].declared,
-		"refCode": &e.CodeVariable, "refLabel": &e.LabelVariable, "weightVar": &e.WeightVariable,
-	}, func(element string) error {
+	texts := fields{
+		"name":       &e.Name,
+		"alias":      &e.Alias,
+		"label":      &e.Label,
+		"selectable": &selectable,
+		"filename":   &r.pointers[e].declared,
+		"refCode":    &e.CodeVariable,
+		"refLabel":   &e.LabelVariable,
+		"weightVar":  &e.WeightVariable,
+	}
+	err := r.children(texts, func(element string) error {
 		switch element {
 		case "variable":
 			return r.variable(e)
@@ -86,10 +93,19 @@ func (r *dicxReader) entity() (*schema.Entity, error) {
 
 func (r *dicxReader) variable(e *schema.Entity) error {
 	var v declaration
-	err := r.children(fields{
-		"name": &v.name, "alias": &v.alias, "label": &v.label, "group": &v.group, "documentation": &v.documentation,
-		"varType": &v.kind, "decimals": &v.decimals, "missing": &v.missing, "notappl": &v.notApplicable, "filename": &v.path,
-	}, func(element string) error {
+	texts := fields{
+		"name":          &v.name,
+		"alias":         &v.alias,
+		"label":         &v.label,
+		"group":         &v.group,
+		"documentation": &v.documentation,
+		"varType":       &v.kind,
+		"decimals":      &v.decimals,
+		"missing":       &v.missing,
+		"notappl":       &v.notApplicable,
+		"filename":      &v.path,
+	}
+	err := r.children(texts, func(element string) error {
 		switch element {
 		case "varDicChoice":
 			return r.children(fields{"datasetType": &v.storage, "datasetSize": &v.size}, nil)
@@ -123,7 +139,8 @@ func (r *dicxReader) children(texts fields, visit func(element string) error) er
 }
 
 func (r *dicxReader) content(texts fields, visit func(element string) error) (string, error) {
-	if r.depth++; r.depth > schema.MaxDepth+8 {
+	r.depth++
+	if r.depth > schema.MaxDepth+8 {
 		return "", schema.TooLarge()
 	}
 	defer func() { r.depth-- }()
@@ -141,11 +158,13 @@ func (r *dicxReader) content(texts fields, visit func(element string) error) (st
 		case xml.EndElement:
 			return string(bytes.TrimSpace(text)), nil
 		case xml.StartElement:
-			if field, ok := texts[token.Name.Local]; ok {
+			field, wanted := texts[token.Name.Local]
+			switch {
+			case wanted:
 				*field, err = r.content(nil, nil)
-			} else if visit != nil {
+			case visit != nil:
 				err = visit(token.Name.Local)
-			} else {
+			default:
 				err = r.children(nil, nil)
 			}
 		}

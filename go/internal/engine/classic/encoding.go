@@ -75,7 +75,10 @@ func (db *database) chooseEncoding(asked encoding.Encoding) error {
 
 // sampleText returns the fields of each text column: all of a short one, and evenly spaced runs of a long one.
 func (db *database) sampleText() (sample []byte) {
-	const runs, runBytes = 16, 16 << 10
+	const (
+		runs     = 16
+		runBytes = 16 << 10
+	)
 	for _, e := range db.schema.Entities {
 		for _, v := range e.Variables {
 			c := db.columns[e][v.Name]
@@ -84,7 +87,8 @@ func (db *database) sampleText() (sample []byte) {
 			}
 			all := column.Span{Hi: db.Rows(e)}
 			pieces := all.Split(max(1, runBytes/v.Width))
-			for i := 0; i < len(pieces); i += (len(pieces) + runs - 1) / runs {
+			step := (len(pieces) + runs - 1) / runs
+			for i := 0; i < len(pieces); i += step {
 				raw, err := c.file.read(nil, pieces[i].Lo*v.Width, pieces[i].Len()*v.Width, 0)
 				if err == nil && swar.AnyAtLeast(raw, utf8.RuneSelf) {
 					sample = appendFields(sample, raw, v.Width)
@@ -107,6 +111,9 @@ func appendFields(text, raw []byte, width int) []byte {
 // á is left out, being Windows' non-breaking space.
 const dosLetters = "\x82\xa1\xa2\xa3\xa4\xa5\x81\x87\x83\x88\x90"
 
+// firstWindowsAccent is À in Windows-1252. Its accented letters run from there to the end.
+const firstWindowsAccent = 0xC0
+
 // dosWord returns a word of the text as Windows-1252 shows it, if the text is plainly in a DOS code page:
 // more of its words have one of those signs after a letter than have an accented letter of Windows'.
 func dosWord(text []byte) string {
@@ -120,7 +127,7 @@ func dosWord(text []byte) string {
 		case hasDOSLetter(word):
 			dos++
 			example = word
-		case slices.Max(word) >= 0xC0:
+		case slices.Max(word) >= firstWindowsAccent:
 			windows++
 		}
 	}
@@ -133,11 +140,11 @@ func dosWord(text []byte) string {
 
 func hasDOSLetter(word []byte) bool {
 	for i := 1; i < len(word); i++ {
-		before := word[i-1]
-		afterLetter := 'a' <= before && before <= 'z' || 'A' <= before && before <= 'Z'
-		if afterLetter && strings.IndexByte(dosLetters, word[i]) >= 0 {
+		if isASCIILetter(word[i-1]) && strings.IndexByte(dosLetters, word[i]) >= 0 {
 			return true
 		}
 	}
 	return false
 }
+
+func isASCIILetter(b byte) bool { return ('a' <= b && b <= 'z') || ('A' <= b && b <= 'Z') }

@@ -32,8 +32,10 @@ func (db *database) newFinder() *finder {
 	}
 	d.roots = append(d.roots, d.home)
 	if top := db.options.Top; top != "" {
-		for folder := d.home; len(folder) > len(top) && strings.HasPrefix(folder, top); folder = filepath.Dir(folder) {
-			d.roots = append(d.roots, filepath.Dir(folder))
+		folder := d.home
+		for len(folder) > len(top) && strings.HasPrefix(folder, top) {
+			folder = filepath.Dir(folder)
+			d.roots = append(d.roots, folder)
 		}
 	}
 	var pointers []*dataFile
@@ -54,12 +56,20 @@ func (d *finder) findDataFolder(top string, pointers []*dataFile) {
 	holdsPointers := func(folder string) bool {
 		return slices.ContainsFunc(pointers, func(f *dataFile) bool {
 			parts := splitPath(f.declared)
-			return len(parts) > 0 && len(d.list(folder)[foldName(parts[len(parts)-1])]) > 0
+			if len(parts) == 0 {
+				return false
+			}
+			name := foldName(parts[len(parts)-1])
+			return len(d.list(folder)[name]) > 0
 		})
 	}
 	var found []string
 	if top != "" {
-		found = slices.DeleteFunc(foldersBelow(top, dataDepth), func(folder string) bool { return !holdsPointers(folder) })
+		for _, folder := range foldersBelow(top, dataDepth) {
+			if holdsPointers(folder) {
+				found = append(found, folder)
+			}
+		}
 	}
 	switch len(found) {
 	case 0:
@@ -127,9 +137,10 @@ func (d *finder) name(file string) string {
 // candidates tries ever shorter tails of a declared path under each root, ignoring case.
 func (d *finder) candidates(parts []string) []string {
 	const longestTail = 32
+	parts = parts[max(0, len(parts)-longestTail):]
 	for _, root := range d.roots {
-		for tail := parts[max(0, len(parts)-longestTail):]; len(tail) > 0; tail = tail[1:] {
-			if matches := d.match(root, tail); len(matches) > 0 {
+		for start := range parts {
+			if matches := d.match(root, parts[start:]); len(matches) > 0 {
 				return matches
 			}
 		}

@@ -48,7 +48,8 @@ func (db *database) codesAreScaled(ctx context.Context, v *schema.Variable) (boo
 	}
 	top := slices.Max(codes)
 	if len(v.Ranges) > 0 {
-		top = slices.MaxFunc(v.Ranges, func(a, b schema.Range) int { return cmp.Compare(a.Max, b.Max) }).Max
+		byMax := func(a, b schema.Range) int { return cmp.Compare(a.Max, b.Max) }
+		top = slices.MaxFunc(v.Ranges, byMax).Max
 	}
 	// Redatam gives a packed column just the bits that its greatest code needs.
 	greatest := max(top, slices.Max(codes))
@@ -79,8 +80,13 @@ func declaredCodes(v *schema.Variable) (codes []float64) {
 
 // valuesPassTheRange reports whether the stored numbers go beyond the top of the range, as they do if it is scaled.
 // A stray value does not outweigh many that are exactly a special code.
-func (db *database) valuesPassTheRange(ctx context.Context, v *schema.Variable, codes []float64, top float64) (bool, error) {
-	const codesPerStray, enough = 4, 1000
+func (db *database) valuesPassTheRange(
+	ctx context.Context, v *schema.Variable, codes []float64, top float64,
+) (bool, error) {
+	const (
+		codesPerStray = 4
+		enough        = 1000
+	)
 	scale := math.Pow10(v.Decimals)
 	var beyond, unscaledCodes int
 	err := db.eachWindow(ctx, v.KeepingCodes(), func(vector *column.Vector) bool {

@@ -18,7 +18,8 @@ import (
 func fuzzFile(f *testing.F, dictionaryName, fuzzedName string) {
 	dir := f.TempDir()
 	testkit.Must(0, os.CopyFS(dir, os.DirFS("testdata/town"))) // python/tests/support/town.py, written out
-	dictionary, path := filepath.Join(dir, dictionaryName), filepath.Join(dir, fuzzedName)
+	dictionary := filepath.Join(dir, dictionaryName)
+	path := filepath.Join(dir, fuzzedName)
 	whole := testkit.Must(os.ReadFile(path))
 	f.Add(whole)
 	f.Add(whole[:len(whole)/2])
@@ -38,14 +39,18 @@ func fuzzFile(f *testing.F, dictionaryName, fuzzedName string) {
 			return
 		}
 		for _, e := range db.Schema().Entities {
-			table, err := read.New(t.Context(), scan.FromDatabase(db), read.Request{Entity: e.Name, Labels: true, Limit: 2000})
+			request := read.Request{Entity: e.Name, Labels: true, Limit: 2000}
+			table, err := read.New(t.Context(), scan.FromDatabase(db), request)
 			if typed(err) {
 				continue
 			}
-			if held, err := table.Collect(t.Context()); !typed(err) {
-				if held.Close(); held.Rows != table.Rows {
-					t.Fatalf("%s gave %d rows of %d", e.Name, held.Rows, table.Rows)
-				}
+			held, err := table.Collect(t.Context())
+			if typed(err) {
+				continue
+			}
+			held.Close()
+			if held.Rows != table.Rows {
+				t.Fatalf("%s gave %d rows of %d", e.Name, held.Rows, table.Rows)
 			}
 		}
 	})

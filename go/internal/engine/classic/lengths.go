@@ -33,9 +33,10 @@ func (db *database) checkEntityLengths(e *schema.Entity) {
 		}
 	}
 	for _, child := range e.Children {
-		switch pointers := db.pointers[child]; {
+		pointers := db.pointers[child]
+		switch {
 		case pointers.Path == "":
-		case pointers.Size == 4*(*e.Rows+1):
+		case pointers.Size == pointerBytes(*e.Rows):
 			agreeing++
 		default:
 			mismatches = append(mismatches, pointers.problem)
@@ -44,8 +45,8 @@ func (db *database) checkEntityLengths(e *schema.Entity) {
 	// A single file's word does not outweigh the pointer file's, unless that says there are no rows at all.
 	outvoted := len(mismatches) > agreeing && (len(mismatches) > 1 || db.Rows(e) == 0)
 	if outvoted && !e.IsRoot() {
-		db.pointers[e].problem = fmt.Sprintf("pointer file %s gives it %d rows, which most of its other files contradict: %s",
-			db.pointers[e].Name, db.Rows(e), mismatches[0])
+		const problem = "pointer file %s gives it %d rows, which most of its other files contradict: %s"
+		db.pointers[e].problem = fmt.Sprintf(problem, db.pointers[e].Name, db.Rows(e), mismatches[0])
 	}
 }
 
@@ -79,7 +80,8 @@ func (c *storedColumn) widerFit(rows int) int {
 	fits := func(bits int) bool {
 		return c.bytesFor(rows, bits) <= c.file.Size && c.file.Size <= c.bytesFor(rows+1, bits)+3
 	}
-	if fits(c.bits) || !fits(wider) || !c.packed() && wider%8 != 0 {
+	storable := c.packed() || wider%8 == 0
+	if fits(c.bits) || !fits(wider) || !storable {
 		return 0
 	}
 	return wider

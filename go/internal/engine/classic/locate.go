@@ -33,7 +33,8 @@ func (f *dataFile) read(buffer []byte, offset, size, padding int) ([]byte, error
 		defer file.Close()
 		_, err = file.ReadAt(buffer[:size], int64(offset))
 	}
-	return buffer, fault.Wrap(fault.DatabaseOpen, err, "cannot read %s at byte %d; it may have changed since the database was opened", f.Name, offset)
+	return buffer, fault.Wrap(fault.DatabaseOpen, err,
+		"cannot read %s at byte %d; it may have changed since the database was opened", f.Name, offset)
 }
 
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
@@ -65,7 +66,8 @@ func (db *database) FilesArrived() bool {
 func (db *database) locateFiles() error {
 	if data := db.options.Data; data != "" {
 		if info, err := os.Stat(data); err != nil || !info.IsDir() {
-			return fault.New(fault.DatabaseOpen, "`data` names the folder of the data files, and %s is not a folder", data)
+			return fault.New(fault.DatabaseOpen,
+				"`data` names the folder of the data files, and %s is not a folder", data)
 		}
 	}
 	disk := db.newFinder()
@@ -87,7 +89,8 @@ func (db *database) locateFiles() error {
 			usual[db.pointers[e].declaredFolder()] = true
 		}
 		for _, stored := range db.columns[e] {
-			if locate(&stored.file) {
+			found := locate(&stored.file)
+			if found {
 				claims[stored.file.Path] = append(claims[stored.file.Path], &stored.file)
 			}
 		}
@@ -101,7 +104,8 @@ func (db *database) locateFiles() error {
 // disownNamesakes keeps a file from the author's private folder from being mistaken for its namesake here.
 // All the files were found at one path.
 func disownNamesakes(files []*dataFile, usualFolders map[string]bool) {
-	if !slices.ContainsFunc(files, func(f *dataFile) bool { return f.declaredFolder() != files[0].declaredFolder() }) {
+	keptElsewhere := func(f *dataFile) bool { return f.declaredFolder() != files[0].declaredFolder() }
+	if !slices.ContainsFunc(files, keptElsewhere) {
 		return
 	}
 	for _, f := range files {

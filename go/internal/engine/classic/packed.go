@@ -16,7 +16,8 @@ const packedPadding = 144
 func (c *storedColumn) readPacked(buffer []byte, rows column.Span) (raw []byte, skip int, err error) {
 	skip = rows.Lo % 32
 	start := (rows.Lo - skip) * c.bits / 8
-	raw, err = c.file.read(buffer, start, int(c.bytesFor(rows.Hi, c.bits))-start, packedPadding)
+	end := int(c.bytesFor(rows.Hi, c.bits))
+	raw, err = c.file.read(buffer, start, end-start, packedPadding)
 	return raw, skip, err
 }
 
@@ -24,15 +25,20 @@ func (c *storedColumn) readPacked(buffer []byte, rows column.Span) (raw []byte, 
 func swapWords(raw []byte) {
 	words := swar.Words(raw)
 	for i, x := range words {
-		words[i] = bits.ReverseBytes64(bits.RotateLeft64(x, 32))
+		words[i] = reverseEachHalf(x)
 	}
 }
 
-// unpack reads values of up to 32 bits, after skipping some.
+// reverseEachHalf reverses the four bytes of each half of x. Reversing all eight swaps the halves back.
+func reverseEachHalf(x uint64) uint64 { return bits.ReverseBytes64(bits.RotateLeft64(x, 32)) }
+
+// unpack fills out with consecutive values of up to 32 bits, highest bit first, after skipping some.
 func unpack[T uint32 | int64](out []T, stream []byte, width, skip int) {
-	bit, drop := uint(skip*width), uint(64-width)&63
+	bit := uint(skip * width)
+	unwanted := uint(64-width) & 63 // the mask spares a check of the shift's size
 	for i := range out {
-		out[i] = T(binary.BigEndian.Uint64(stream[bit/8:]) << (bit % 8) >> drop)
+		valueOnTop := binary.BigEndian.Uint64(stream[bit/8:]) << (bit % 8)
+		out[i] = T(valueOnTop >> unwanted)
 		bit += uint(width)
 	}
 }

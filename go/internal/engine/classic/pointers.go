@@ -15,6 +15,9 @@ import (
 // maxRows is five times Brazil, and keeps every row number within an int32.
 const maxRows = 1_000_000_000
 
+// pointerBytes is the length of a pointer file: an entry for each parent, and one for the end.
+func pointerBytes(parents int64) int64 { return 4 * (parents + 1) }
+
 // Offsets implements engine.Tree.
 func (db *database) Offsets(e *schema.Entity, parents column.Span, buffer []uint32) ([]uint32, error) {
 	file := db.pointers[e]
@@ -25,22 +28,21 @@ func (db *database) Offsets(e *schema.Entity, parents column.Span, buffer []uint
 		return file.whole[parents.Lo : parents.Hi+1], nil
 	}
 	if parents.Len() == 0 && parents.Lo%engine.Stride == 0 {
-		return file.strides[parents.Lo/engine.Stride:][:1], nil
+		stride := parents.Lo / engine.Stride
+		return file.strides[stride : stride+1], nil
 	}
 	offsets, err := readPointers(file, column.Span{Lo: parents.Lo, Hi: parents.Hi + 1}, buffer)
-	if err == nil && (firstFall(offsets) >= 0 || int(offsets[len(offsets)-1]) > db.Rows(e)) {
-		err = fault.New(fault.DatabaseOpen, "pointer file %s changed since the database was opened", file.Name)
+	if err != nil {
+		return nil, err
 	}
-	return offsets, err
+	if firstFall(offsets) >= 0 || int(offsets[len(offsets)-1]) > db.Rows(e) {
+		return nil, fault.New(fault.DatabaseOpen, "pointer file %s changed since the database was opened", file.Name)
+	}
+	return offsets, nil
 }
 
 // Rows implements engine.Tree.
-func (db *database) Rows(e *schema.Entity) int {
-	if e.Rows == nil {
-		return 0
-	}
-	return int(*e.Rows)
-}
+func (db *database) Rows(e *schema.Entity) int { return engine.CountedRows(e) }
 
 // readPointers reads straight into integers: every supported machine is little-endian, like the file.
 func readPointers(file *dataFile, entries column.Span, buffer []uint32) ([]uint32, error) {
@@ -50,6 +52,7 @@ func readPointers(file *dataFile, entries column.Span, buffer []uint32) ([]uint3
 	return buffer, err
 }
 
+// firstFall is the first entry that is less than the one before it, or -1.
 func firstFall(offsets []uint32) int {
 	for i := 1; i < len(offsets); i++ {
 		if offsets[i] < offsets[i-1] {
@@ -64,20 +67,26 @@ func (db *database) countRows(ctx context.Context) error {
 	entities := db.schema.Entities
 	rows := make([]int64, len(entities))
 	err := parallel.Each(ctx, parallel.Cores(), len(entities), func(ctx context.Context, i int) error {
-		if file := db.pointers[entities[i]]; i > 0 && file.problem == "" {
+		file := db.pointers[entities[i]]
+		if !entities[i].IsRoot() && file.problem == "" {
 			rows[i], file.problem = scanPointers(ctx, file)
 		}
 		return ctx.Err()
 	})
-	rows[0] = 1
-	entities[0].Rows = &rows[0]
-	for i, e := range entities[1:] {
-		file, parents := db.pointers[e], e.Parent.Rows
-		if file.problem == "" && parents != nil && file.Size != 4*(*parents+1) {
-			file.problem = fmt.Sprintf("pointer file %s has %d bytes, but the %d rows of %s need %d", file.Name, file.Size, *parents, e.Parent.Name, 4*(*parents+1))
+	for i, e := range entities {
+		if e.IsRoot() {
+			e.Rows = new(int64(1))
+			continue
 		}
-		if file.problem == "" && parents != nil {
-			e.Rows = &rows[i+1]
+		file := db.pointers[e]
+		parents := e.Parent.Rows
+		switch {
+		case file.problem != "" || parents == nil:
+		case file.Size != pointerBytes(*parents):
+			file.problem = fmt.Sprintf("pointer file %s has %d bytes, but the %d rows of %s need %d",
+				file.Name, file.Size, *parents, e.Parent.Name, pointerBytes(*parents))
+		default:
+			e.Rows = &rows[i]
 		}
 	}
 	return err
@@ -85,11 +94,12 @@ func (db *database) countRows(ctx context.Context) error {
 
 // scanPointers returns the last entry, or what is wrong with the file. It keeps the strides, or all of a short file.
 func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
-	if file.Size > 4*(maxRows+1) {
+	if file.Size > pointerBytes(maxRows) {
 		return 0, fmt.Sprintf("pointer file %s is beyond the limit of %d rows", file.Name, maxRows)
 	}
 	offsets := []uint32{0}
-	for _, window := range (column.Span{Hi: int(file.Size / 4)}).Split(1 << 17) {
+	entries := column.Span{Hi: int(file.Size / 4)}
+	for _, window := range entries.Split(1 << 17) {
 		window.Lo = max(0, window.Lo-1) // overlap, to see a fall between windows
 		var err error
 		if offsets, err = readPointers(file, window, offsets); err != nil {
@@ -99,7 +109,8 @@ func scanPointers(ctx context.Context, file *dataFile) (int64, string) {
 			return 0, fmt.Sprintf("pointer file %s starts at %d, not at 0", file.Name, offsets[0])
 		}
 		if i := firstFall(offsets); i >= 0 {
-			return 0, fmt.Sprintf("pointer file %s falls from %d to %d at entry %d", file.Name, offsets[i-1], offsets[i], window.Lo+i)
+			return 0, fmt.Sprintf("pointer file %s falls from %d to %d at entry %d",
+				file.Name, offsets[i-1], offsets[i], window.Lo+i)
 		}
 		for entry := len(file.strides) * engine.Stride; entry < window.Hi; entry += engine.Stride {
 			file.strides = append(file.strides, offsets[entry-window.Lo])

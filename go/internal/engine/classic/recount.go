@@ -12,7 +12,10 @@ import (
 
 // newPlainReader tells the plain reader where the files are.
 func (db *database) newPlainReader() {
-	db.plainTree = &plain.Tree{Pointers: map[*schema.Entity]string{}, CodeColumns: map[*schema.Entity]plain.Column{}}
+	db.plainTree = &plain.Tree{
+		Pointers:    map[*schema.Entity]string{},
+		CodeColumns: map[*schema.Entity]plain.Column{},
+	}
 	for _, e := range db.schema.Entities {
 		for _, c := range db.columns[e] {
 			c.plain = plain.Column{Path: c.file.Path, Storage: string(c.storage), Bits: c.bits, Text: db.text}

@@ -51,21 +51,28 @@ func eight(letters string) (bytes string) {
 func writeTown(t *testing.T, x storedAs) string {
 	dir := t.TempDir()
 	variable := func(name, storage, size, extra string) string {
-		return fmt.Sprintf(`<variable><name>%s</name>%s<filename>%[1]s.rbf</filename><varDicChoice>
-			<datasetType>%[3]s</datasetType><datasetSize>%[4]s</datasetSize></varDicChoice></variable>`, name, extra, storage, size)
+		const declaration = `<variable><name>%s</name>%s<filename>%[1]s.rbf</filename><varDicChoice>
+			<datasetType>%[3]s</datasetType><datasetSize>%[4]s</datasetSize></varDicChoice></variable>`
+		return fmt.Sprintf(declaration, name, extra, storage, size)
 	}
 	pointers := func(entries ...uint32) string {
 		return string(testkit.Must(binary.Append(nil, binary.LittleEndian, entries)))
 	}
-	for name, content := range map[string]string{
-		"a.ptr": pointers(0, 2), "h.ptr": pointers(0, 2, 3), "p.ptr": pointers(0, 2, 3, 4),
-		"ID.rbf": "12", "X.rbf": x.right, "value.bin": x.wrongValue, "order.bin": x.wrongOrder,
+	files := map[string]string{
+		"a.ptr":     pointers(0, 2),
+		"h.ptr":     pointers(0, 2, 3),
+		"p.ptr":     pointers(0, 2, 3, 4),
+		"ID.rbf":    "12",
+		"X.rbf":     x.right,
+		"value.bin": x.wrongValue,
+		"order.bin": x.wrongOrder,
 		"db.dicx": `<redDictionary_XML><root><name>R</name>
 			<entity><name>A</name><selectable>true</selectable><refCode>ID</refCode><filename>a.ptr</filename>` +
 			variable("ID", "CHR", "1", "<varType>STRING</varType>") + `
 			<entity><name>H</name><filename>h.ptr</filename><entity><name>P</name><filename>p.ptr</filename>` +
 			variable("X", x.storage, x.size, x.extra) + `</entity></entity></entity></root></redDictionary_XML>`,
-	} {
+	}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -91,6 +98,14 @@ func requireCaught(t *testing.T, db engine.Database, cause string) {
 	}
 }
 
+// misreadFrom opens a town whose fast reader takes X from another of its files.
+func misreadFrom(t *testing.T, dictionary, file string) engine.Database {
+	db := testkit.Open(t, dictionary)
+	x := db.Schema().Named("P").VariableNamed("X")
+	classic.MisreadColumn(db, x, filepath.Join(filepath.Dir(dictionary), file))
+	return db
+}
+
 func TestTheDefaultLevelCatchesAWrongDecodeOfEachStorageType(t *testing.T) {
 	for name, x := range storageTypes {
 		t.Run(name, func(t *testing.T) {
@@ -99,9 +114,7 @@ func TestTheDefaultLevelCatchesAWrongDecodeOfEachStorageType(t *testing.T) {
 				t.Fatal(err)
 			}
 			for file, check := range map[string]string{"value.bin": "frequencies:", "order.bin": "value_order:"} {
-				db := testkit.Open(t, path)
-				classic.MisreadColumn(db, db.Schema().Named("P").VariableNamed("X"), filepath.Join(filepath.Dir(path), file))
-				requireCaught(t, db, check)
+				requireCaught(t, misreadFrom(t, path, file), check)
 			}
 		})
 	}
@@ -112,7 +125,8 @@ func TestTheDefaultLevelCatchesAWrongState(t *testing.T) {
 	x.extra = "<missing>4</missing><notappl>3</notappl>"
 	for code, state := range map[int]column.State{4: column.NotApplicable, 3: column.Valid, 1: column.Missing} {
 		db := testkit.Open(t, writeTown(t, x))
-		classic.MisreadCodes(db, db.Schema().Named("P").VariableNamed("X"), func(meanings *column.Values) { meanings.SetState(code, state) })
+		v := db.Schema().Named("P").VariableNamed("X")
+		classic.MisreadCodes(db, v, func(meanings *column.Values) { meanings.SetState(code, state) })
 		requireCaught(t, db, "frequencies:")
 	}
 }
@@ -131,9 +145,9 @@ func TestTheDefaultLevelCatchesAShiftedLink(t *testing.T) {
 
 func TestValidationWithTheSourceDoesNotShareTheExtractionsMistake(t *testing.T) {
 	path := writeTown(t, storageTypes["PCK"])
-	wrongOrder := testkit.Open(t, path)
-	classic.MisreadColumn(wrongOrder, wrongOrder.Schema().Named("P").VariableNamed("X"), filepath.Join(filepath.Dir(path), "order.bin"))
-	for _, db := range []engine.Database{shiftLink(testkit.Open(t, path), "P", 1), wrongOrder} {
+	wrongOrder := misreadFrom(t, path, "order.bin")
+	wrongLink := shiftLink(testkit.Open(t, path), "P", 1)
+	for _, db := range []engine.Database{wrongLink, wrongOrder} {
 		output := testkit.Must(extractTo(t, db, "structural"))
 		report := testkit.Must(validate.Run(t.Context(), output, validate.Options{Source: db}))
 		if err := report.Err(); err == nil || !strings.Contains(err.Error(), "source_counts:") {
@@ -152,7 +166,8 @@ func TestThePlainReaderSharesNoCodeWithTheFastOne(t *testing.T) {
 	// Of these packages it may take types, but neither navigation nor the meaning of a code.
 	borrowed := regexp.MustCompile(`engine\.[A-Z]\w*\(|\.StateOf\(`)
 	for _, file := range plain.GoFiles {
-		if call := borrowed.Find(testkit.Must(os.ReadFile(filepath.Join("plain", file)))); call != nil {
+		source := testkit.Must(os.ReadFile(filepath.Join("plain", file)))
+		if call := borrowed.Find(source); call != nil {
 			t.Errorf("%s calls %s", file, call)
 		}
 	}

@@ -1,4 +1,3 @@
-// Package keys builds a table's columns from an engine's rows: codes, keys and numbers from the parent offsets.
 package keys
 
 import (
@@ -8,59 +7,25 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
-// maxAncestorRows bounds the ancestors behind one batch, for entities that few parents have.
-const maxAncestorRows = 1 << 20
-
-// Batches splits the rows of e that belong to some areas, for handling these columns.
-func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []layout.Column) ([]column.Span, error) {
-	spans, err := engine.RowsOf(tree, areas, e)
-	if err != nil {
-		return nil, err
-	}
-	return cut(tree, e, spans, batchRows(columns))
-}
-
-func cut(tree engine.Tree, e *schema.Entity, spans []column.Span, limit int) ([]column.Span, error) {
-	var batches []column.Span
-	for _, span := range spans {
-		for _, piece := range span.Split(limit) {
-			widest, above := 0, piece
-			for a := e; !a.IsRoot(); a = a.Parent {
-				var err error
-				if above, err = engine.Up(tree, a, above, a.Parent); err != nil {
-					return nil, err
-				}
-				widest = max(widest, above.Len())
-			}
-			if widest <= maxAncestorRows {
-				batches = append(batches, piece)
-				continue
-			}
-			halves, err := cut(tree, e, []column.Span{piece}, (piece.Len()+1)/2)
-			if err != nil {
-				return nil, err
-			}
-			batches = append(batches, halves...)
-		}
-	}
-	return batches, nil
-}
-
 // Batch builds columns for consecutive rows of one entity. It is reused from batch to batch.
 type Batch struct {
-	records    engine.Records
-	entity     *schema.Entity
-	rows       column.Span
-	spans      map[*schema.Entity]column.Span
-	linked     *schema.Entity // whose rows link points at
-	link, ends []uint32       // each row's ancestor, and where each ancestor's rows end
-	numbers    []int64
-	ancestors  column.Vector
+	records   engine.Records
+	entity    *schema.Entity
+	rows      column.Span
+	spans     map[*schema.Entity]column.Span
+	linked    *schema.Entity // whose rows link points at
+	link      []uint32       // each row's ancestor
+	ends      []uint32       // where each ancestor's rows end
+	numbers   []int64
+	ancestors column.Vector
 }
 
 // Reset points the batch at rows of e, which are not empty.
 func (b *Batch) Reset(records engine.Records, e *schema.Entity, rows column.Span) {
-	b.records, b.entity, b.rows, b.linked = records, e, rows, nil
+	b.records = records
+	b.entity = e
+	b.rows = rows
+	b.linked = nil
 	b.spans = map[*schema.Entity]column.Span{e: rows}
 }
 
@@ -81,17 +46,26 @@ func (b *Batch) Column(c layout.Column, into *column.Vector) error {
 		return err
 	}
 	if b.linked != c.Entity {
-		firsts, err := engine.FirstRows(b.records, c.Entity, rows, b.entity)
-		if err != nil {
+		if err := b.linkTo(c.Entity, rows); err != nil {
 			return err
-		}
-		b.link, b.linked = owners(b.link, firsts, b.rows), c.Entity
-		b.ends = firsts[1:]
-		for i, end := range b.ends {
-			b.ends[i] = uint32(min(int(end), b.rows.Hi) - b.rows.Lo)
 		}
 	}
 	into.Repeat(&b.ancestors, b.ends, b.link)
+	return nil
+}
+
+// linkTo finds which of an ancestor's rows each of the batch's belongs to.
+func (b *Batch) linkTo(ancestor *schema.Entity, rows column.Span) error {
+	firsts, err := engine.FirstRows(b.records, ancestor, rows, b.entity)
+	if err != nil {
+		return err
+	}
+	b.link = owners(b.link, firsts, b.rows)
+	b.linked = ancestor
+	b.ends = firsts[1:]
+	for i, end := range b.ends {
+		b.ends[i] = uint32(min(int(end), b.rows.Hi) - b.rows.Lo)
+	}
 	return nil
 }
 
@@ -116,8 +90,9 @@ func (b *Batch) span(ancestor *schema.Entity) (column.Span, error) {
 func owners(buffer, firsts []uint32, rows column.Span) []uint32 {
 	link := column.Resize(buffer, rows.Len())
 	if longRuns(firsts, rows) {
-		for owner, first := range firsts[:len(firsts)-1] {
-			column.Fill(link[max(int(first)-rows.Lo, 0):min(int(firsts[owner+1]), rows.Hi)-rows.Lo], uint32(owner))
+		for owner := range len(firsts) - 1 {
+			lo, hi := ownedPlaces(firsts, owner, rows)
+			column.Fill(link[lo:hi], uint32(owner))
 		}
 		return link
 	}
@@ -134,6 +109,14 @@ func owners(buffer, firsts []uint32, rows column.Span) []uint32 {
 	return link
 }
 
+// ownedPlaces is the part of rows that one owner has, counted from rows.Lo.
+func ownedPlaces(firsts []uint32, owner int, rows column.Span) (lo, hi int) {
+	lo = max(int(firsts[owner]), rows.Lo) - rows.Lo
+	hi = min(int(firsts[owner+1]), rows.Hi) - rows.Lo
+	return lo, hi
+}
+
+// longRuns reports whether owners have so many rows that it pays to handle them one owner at a time.
 func longRuns(firsts []uint32, rows column.Span) bool { return rows.Len() > 32*len(firsts) }
 
 // build fills in a column for rows of the entity that it describes.
@@ -158,20 +141,18 @@ func (b *Batch) build(c layout.Column, rows column.Span, into *column.Vector) (e
 	if err != nil {
 		return err
 	}
-	numbers := &values.Ints
-	if c.Role == layout.Key {
-		numbers = &b.numbers
-	}
-	*numbers = b.number(*numbers, firsts, rows)
 	if c.Role != layout.Key {
+		values.Ints = b.number(values.Ints, firsts, rows)
 		return nil
 	}
+	b.numbers = b.number(b.numbers, firsts, rows)
 	codes, err := engine.Codes(b.records, within, ownerRows)
 	if err != nil {
 		return err
 	}
 	for owner := range ownerRows.Len() {
-		AppendKeys(values, codes.Text(owner), b.numbers[max(int(firsts[owner])-rows.Lo, 0):min(int(firsts[owner+1]), rows.Hi)-rows.Lo])
+		lo, hi := ownedPlaces(firsts, owner, rows)
+		AppendKeys(values, codes.Text(owner), b.numbers[lo:hi])
 	}
 	return nil
 }
@@ -181,27 +162,17 @@ func (b *Batch) number(buffer []int64, firsts []uint32, rows column.Span) []int6
 	numbers := column.Resize(buffer, rows.Len())
 	if longRuns(firsts, rows) {
 		for owner, first := range firsts[:len(firsts)-1] {
-			for row, end := max(int(first), rows.Lo), min(int(firsts[owner+1]), rows.Hi); row < end; row++ {
-				numbers[row-rows.Lo] = int64(row + 1 - int(first))
+			lo, hi := ownedPlaces(firsts, owner, rows)
+			for i := lo; i < hi; i++ {
+				numbers[i] = int64(rows.Lo + i + 1 - int(first))
 			}
 		}
 		return numbers
 	}
-	b.link, b.linked = owners(b.link, firsts, rows), nil
+	b.link = owners(b.link, firsts, rows)
+	b.linked = nil
 	for i, owner := range b.link {
 		numbers[i] = int64(rows.Lo + i + 1 - int(firsts[owner]))
 	}
 	return numbers
-}
-
-// batchRows is how many rows to handle at once, so that memory does not grow with a table's width.
-func batchRows(columns []layout.Column) int {
-	const mostRows, mostBytes, mostBytesOfOneColumn = 1 << 17, 96 << 20, 16 << 20
-	rowBytes, widest := 1, 1
-	for _, c := range columns {
-		if c.Role == layout.Variable {
-			rowBytes, widest = rowBytes+4+c.Variable.Width, max(widest, c.Variable.Width)
-		}
-	}
-	return max(1, min(mostRows, mostBytes/rowBytes, mostBytesOfOneColumn/widest))
 }

@@ -31,7 +31,8 @@ func (s Selection) MustReach(e *schema.Entity) error {
 	if s.Reaches(e) {
 		return nil
 	}
-	return fault.New(fault.Usage, "%s is not within or above the selected %s; select at a level that holds it", e.Name, s[0].Level.Name)
+	return fault.New(fault.Usage, "%s is not within or above the selected %s; select at a level that holds it",
+		e.Name, s[0].Level.Name)
 }
 
 // Cover returns the areas that hold exactly the selected rows of e. Their level

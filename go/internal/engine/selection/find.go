@@ -3,7 +3,6 @@ package selection
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -41,10 +40,10 @@ func AreaLevel(s *schema.Schema, name string) (*schema.Entity, error) {
 	if err == nil && e.Area {
 		return e, nil
 	}
-	areas := schema.Names(slices.DeleteFunc(slices.Clone(s.Entities), func(e *schema.Entity) bool { return !e.Area }))
-	choices := "the areas here are: " + cmp.Or(strings.Join(areas, ", "), "none")
+	choices := "the areas here are: " + cmp.Or(strings.Join(areaNames(s), ", "), "none")
 	if err == nil {
-		return nil, fault.New(fault.Usage, "%s is not an area (%s); %s", e.Name, cmp.Or(e.NotAreaBecause, "it is not selectable"), choices)
+		reason := cmp.Or(e.NotAreaBecause, "it is not selectable")
+		return nil, fault.New(fault.Usage, "%s is not an area (%s); %s", e.Name, reason, choices)
 	}
 	v, notVariable := s.Variable(name, s.Entities)
 	switch {
@@ -53,9 +52,19 @@ func AreaLevel(s *schema.Schema, name string) (*schema.Entity, error) {
 	case notVariable != nil:
 		return nil, err
 	case v.Entity.Area:
-		return nil, fault.New(fault.Usage, "%s is a variable; to select by area, name the entity %s with a full code", v.FullName(), v.Entity.Name)
+		return nil, fault.New(fault.Usage, "%s is a variable; to select by area, name the entity %s with a full code",
+			v.FullName(), v.Entity.Name)
 	}
 	return nil, fault.New(fault.Usage, "%s is a variable, and a selection takes an area; %s", v.FullName(), choices)
+}
+
+func areaNames(s *schema.Schema) (names []string) {
+	for _, e := range s.Entities {
+		if e.Area {
+			names = append(names, e.Name)
+		}
+	}
+	return names
 }
 
 // Select looks areas up. An unknown code is an error.
@@ -108,7 +117,8 @@ func findNear(finder Finder, level *schema.Entity, asked string) (int, error) {
 	bare := strings.TrimSpace(asked)
 	for row := range codes.Len() {
 		code := codes.Format(row)
-		switch trimmed := strings.TrimSpace(code); {
+		trimmed := strings.TrimSpace(code)
+		switch {
 		case trimmed == bare:
 			blankRows = append(blankRows, row)
 			sameNumber = append(sameNumber, strconv.Quote(code))
@@ -125,7 +135,8 @@ func findNear(finder Finder, level *schema.Entity, asked string) (int, error) {
 	case len(sameNumber) > 0:
 		unknown.Hint = "; did you mean " + notice.Some(sameNumber) + "?"
 	case len(sameEnd) > 0:
-		unknown.Hint = fmt.Sprintf("; a full code starts with that of its %s, as in %s", level.Parent.Name, notice.Some(sameEnd))
+		unknown.Hint = fmt.Sprintf("; a full code starts with that of its %s, as in %s",
+			level.Parent.Name, notice.Some(sameEnd))
 	case codes.Len() > 0:
 		unknown.Hint = fmt.Sprintf("; its codes look like %q, and `areas` lists them", codes.Format(0))
 	}

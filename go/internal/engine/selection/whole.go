@@ -33,7 +33,9 @@ func (s Selection) WholeAreas(tree engine.Tree, book *schema.Schema, tables []en
 }
 
 // wholeRows returns the rows of a level, at or above the selected ones, that are whole.
-func (s Selection) wholeRows(tree engine.Tree, level *schema.Entity, tables []engine.Projection) ([]column.Span, error) {
+func (s Selection) wholeRows(
+	tree engine.Tree, level *schema.Entity, tables []engine.Projection,
+) ([]column.Span, error) {
 	var whole, candidates []column.Span
 	for _, areas := range s {
 		if areas.Level == level {

@@ -16,7 +16,8 @@ func (r *bitReader) next(n uint) uint64 {
 		r.holdWord()
 	}
 	r.heldBits -= n
-	return r.held >> r.heldBits & (1<<n - 1)
+	mask := uint64(1)<<n - 1
+	return (r.held >> r.heldBits) & mask
 }
 
 func (r *bitReader) holdWord() {
@@ -41,7 +42,8 @@ func (r *bitReader) tallyGroups(table []cell, n int, width uint, place, step uin
 			held, heldBits = r.held, r.heldBits
 		}
 		heldBits -= width
-		c := &table[held>>(heldBits%64)&mask]
+		group := (held >> (heldBits % 64)) & mask // the remainder spares a check of the shift's size
+		c := &table[group]
 		c.rows++
 		c.places += place
 		place += step

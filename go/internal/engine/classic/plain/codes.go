@@ -32,7 +32,8 @@ func (t *Tree) joinCodes(ctx context.Context, level *schema.Entity, parentCodes 
 	if err != nil {
 		return err
 	}
-	codes, err := t.CodeColumns[level].localCodes(ctx, level.VariableNamed(level.CodeVariable), firsts[len(firsts)-1])
+	rows := firsts[len(firsts)-1]
+	codes, err := t.CodeColumns[level].localCodes(ctx, level.VariableNamed(level.CodeVariable), rows)
 	if err != nil {
 		return err
 	}

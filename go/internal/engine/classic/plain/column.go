@@ -9,7 +9,9 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -74,7 +76,8 @@ func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, err
 		start = start / 4 * 4
 		end = (end + 3) / 4 * 4
 	}
-	buffer = append(buffer[:0], make([]byte, end-start)...)
+	buffer = slices.Grow(buffer[:0], end-start)[:end-start]
+	clear(buffer)
 	n, err := file.ReadAt(buffer, int64(start))
 	if err == io.EOF && c.Storage == "BIN" && start+n >= needed {
 		err = nil // a BIN file need not fill its last word
@@ -85,7 +88,7 @@ func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, err
 func (c Column) decode(t *tally, data []byte, first, rows int, place uint64) error {
 	if c.packed() {
 		bits := &bitReader{data: data, littleEndian: c.Storage == "PCK"}
-		bits.next(uint(first * c.Bits % 32))
+		bits.next(uint(first * c.Bits % 32)) // the bits of earlier rows in the first word
 		t.addPacked(bits, rows, place)
 		return nil
 	}
@@ -114,9 +117,11 @@ func (c Column) decode(t *tally, data []byte, first, rows int, place uint64) err
 	return nil
 }
 
+func isPadding(b byte) bool { return b == ' ' || b == 0 }
+
 // addText drops the padding. A NUL within the text is a space.
 func (t *tally) addText(field []byte, decoder transform.Transformer, place uint64) (err error) {
-	for len(field) > 0 && (field[len(field)-1] == ' ' || field[len(field)-1] == 0) {
+	for len(field) > 0 && isPadding(field[len(field)-1]) {
 		field = field[:len(field)-1]
 	}
 	ascii := true
@@ -147,7 +152,7 @@ func (t *tally) addDigits(field []byte, place uint64) error {
 		t.addCode(uint64(whole), place)
 		return nil
 	}
-	written, err := strconv.ParseFloat(string(bytes.TrimSpace([]byte(text))), 64)
+	written, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	t.addReal(written, place)
 	return err
 }

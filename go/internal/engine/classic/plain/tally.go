@@ -61,11 +61,17 @@ func newTally(c Column, v *schema.Variable, tableSize int, report func(engine.Ta
 }
 
 func declaresNegative(v *schema.Variable) bool {
-	negative := v.Missing != nil && *v.Missing < 0 || v.NotApplicable != nil && *v.NotApplicable < 0
-	for _, r := range v.Ranges {
-		negative = negative || r.Min < 0
+	for _, code := range []*float64{v.Missing, v.NotApplicable} {
+		if code != nil && *code < 0 {
+			return true
+		}
 	}
-	return negative
+	for _, r := range v.Ranges {
+		if r.Min < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *tally) addPacked(bits *bitReader, rows int, place uint64) {
@@ -117,7 +123,8 @@ func (t *tally) appendCode(code uint64) {
 
 // markState makes the latest value null, if its code is a special one.
 func (t *tally) markState(code float64) {
-	v, latest := t.variable, t.singles.Len()-1
+	v := t.variable
+	latest := t.singles.Len() - 1
 	switch {
 	case v.KeptCodes:
 	case v.NotApplicable != nil && code == *v.NotApplicable:
@@ -156,7 +163,10 @@ func (t *tally) reportTable() {
 // splitGroups credits each member of a group to its own code. The first member has the highest bits.
 func (t *tally) splitGroups() {
 	for group, c := range t.groups {
-		for member := t.perGroup - 1; member >= 0 && c.rows > 0; member-- {
+		if c.rows == 0 {
+			continue
+		}
+		for member := t.perGroup - 1; member >= 0; member-- {
 			code := group % (1 << t.bits)
 			group >>= t.bits
 			t.table[code].rows += c.rows

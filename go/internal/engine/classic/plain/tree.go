@@ -19,9 +19,12 @@ type Tree struct {
 	CodeColumns map[*schema.Entity]Column
 
 	mutex  sync.Mutex
-	firsts map[[2]*schema.Entity][]int
+	firsts map[descent][]int
 	codes  map[*schema.Entity][]string
 }
+
+// descent is an entity, and a level at or above it.
+type descent struct{ level, entity *schema.Entity }
 
 // Counts returns the rows of e in each of the areas.
 func (t *Tree) Counts(ctx context.Context, areas engine.Areas, e *schema.Entity) ([]int64, error) {
@@ -52,7 +55,9 @@ func (t *Tree) RowsIn(ctx context.Context, areas engine.Areas, e *schema.Entity)
 }
 
 // CountChildren reports how many of e's rows within the areas each parent has.
-func (t *Tree) CountChildren(ctx context.Context, areas engine.Areas, e *schema.Entity, add func(engine.Families)) error {
+func (t *Tree) CountChildren(
+	ctx context.Context, areas engine.Areas, e *schema.Entity, add func(engine.Families),
+) error {
 	scope := e.Parent.Scope()
 	codes, err := t.fullCodes(ctx, scope)
 	if err != nil {
@@ -95,9 +100,11 @@ func (t *Tree) countUnderRecords(
 		return err
 	}
 	for _, span := range scopes {
-		err := t.eachRun(ctx, e, firstParents[span.Lo:span.Hi+1], func(run, firstParent int, children []uint32) {
+		bounds := firstParents[span.Lo : span.Hi+1]
+		err := t.eachRun(ctx, e, bounds, func(run, firstParent int, children []uint32) {
 			scope := span.Lo + run
-			add(engine.Families{Scope: codes[scope], FirstSeq: firstParent - firstParents[scope] + 1, Children: children})
+			firstSeq := firstParent - firstParents[scope] + 1
+			add(engine.Families{Scope: codes[scope], FirstSeq: firstSeq, Children: children})
 		})
 		if err != nil {
 			return err
@@ -108,7 +115,9 @@ func (t *Tree) countUnderRecords(
 
 // eachRun reads e's pointers in order, for the parents from the first of bounds to the last.
 // It passes on the children of consecutive parents that lie between the bounds run and run+1.
-func (t *Tree) eachRun(ctx context.Context, e *schema.Entity, bounds []int, visit func(run, firstParent int, children []uint32)) error {
+func (t *Tree) eachRun(
+	ctx context.Context, e *schema.Entity, bounds []int, visit func(run, firstParent int, children []uint32),
+) error {
 	const window = 1 << 14
 	file, err := os.Open(t.Pointers[e])
 	if err != nil {
@@ -125,7 +134,9 @@ func (t *Tree) eachRun(ctx context.Context, e *schema.Entity, bounds []int, visi
 			return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", e.Name)
 		}
 		for i := range parents {
-			children[i] = binary.LittleEndian.Uint32(data[4*i+4:]) - binary.LittleEndian.Uint32(data[4*i:])
+			firstChild := binary.LittleEndian.Uint32(data[4*i:])
+			nextParentsFirst := binary.LittleEndian.Uint32(data[4*i+4:])
+			children[i] = nextParentsFirst - firstChild
 		}
 		for parent := first; parent < first+parents; {
 			for bounds[run+1] <= parent {
@@ -147,7 +158,8 @@ func (t *Tree) firstRows(ctx context.Context, level, e *schema.Entity) ([]int, e
 }
 
 func (t *Tree) findFirstRows(ctx context.Context, level, e *schema.Entity) (firsts []int, err error) {
-	if known, ok := t.firsts[[2]*schema.Entity{level, e}]; ok {
+	key := descent{level: level, entity: e}
+	if known, ok := t.firsts[key]; ok {
 		return known, nil
 	}
 	switch {
@@ -162,9 +174,9 @@ func (t *Tree) findFirstRows(ctx context.Context, level, e *schema.Entity) (firs
 		return nil, err
 	}
 	if t.firsts == nil {
-		t.firsts = map[[2]*schema.Entity][]int{}
+		t.firsts = map[descent][]int{}
 	}
-	t.firsts[[2]*schema.Entity{level, e}] = firsts
+	t.firsts[key] = firsts
 	return firsts, nil
 }
 
