@@ -58,7 +58,8 @@ func readDictionary(path string, asked encoding.Encoding) (*dictionary, error) {
 			d, err = parseDictionary(data, unicode.UTF8)
 		}
 	}
-	return d, fault.Wrap(fault.DatabaseOpen, err, "%s is damaged, protected, or not a supported Redatam dictionary", path)
+	return d, fault.Wrap(fault.DatabaseOpen, err,
+		"%s is damaged, protected, or not a supported Redatam dictionary", path)
 }
 
 func parseDictionary(data []byte, text encoding.Encoding) (*dictionary, error) {

@@ -26,7 +26,8 @@ func TextEncoding(name string) (encoding.Encoding, error) {
 		found, _ = htmlindex.Get(name)
 	}
 	if found == nil || strings.HasPrefix(name, "utf-16") {
-		return nil, fault.New(fault.Usage, "unknown encoding %q; the usual ones are cp1252, cp850, latin1 and utf-8", name)
+		return nil, fault.New(fault.Usage,
+			"unknown encoding %q; the usual ones are cp1252, cp850, latin1 and utf-8", name)
 	}
 	return found, nil
 }

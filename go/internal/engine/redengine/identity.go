@@ -31,28 +31,39 @@ func (db *database) qualifyIdentity(ctx context.Context) error {
 		if len(records) == 0 {
 			continue
 		}
-		var found identity
-		above, canProbeAbove := db.areaOfSeveral(scope, records)
-		if canProbeAbove {
-			found.failure = db.compareNumbers(ctx, above, records)
-			passed, err := runner.Passed(found.failure)
-			if err != nil {
-				return err
-			}
-			found.onlyAtScope = !passed
-			if restarts, probed := db.Capabilities[numberRestarts]; restarts || !probed {
-				db.Capabilities[numberRestarts] = !found.onlyAtScope
-			}
-		}
-		if (!canProbeAbove || found.onlyAtScope) && db.Selectable(scope) {
-			found.failure = db.compareNumbers(ctx, db.Smallest(scope, records[len(records)-1], enoughRecords), records)
-		}
-		if found.failure != nil && !runner.Refused(found.failure) {
-			return found.failure
+		found, err := db.probeIdentity(ctx, scope, records)
+		if err != nil {
+			return err
 		}
 		db.identity[scope] = found
 	}
 	return nil
+}
+
+// probeIdentity tries an area above the scope and, if that cannot be done or fails, one of the scope itself.
+func (db *database) probeIdentity(
+	ctx context.Context, scope *schema.Entity, records []*schema.Entity,
+) (found identity, _ error) {
+	above, canProbeAbove := db.areaOfSeveral(scope, records)
+	if canProbeAbove {
+		found.failure = db.compareNumbers(ctx, above, records)
+		passed, err := runner.Passed(found.failure)
+		if err != nil {
+			return found, err
+		}
+		found.onlyAtScope = !passed
+		restartedSoFar, probed := db.catalog.Capabilities[numberRestarts]
+		db.catalog.Capabilities[numberRestarts] = passed && (restartedSoFar || !probed)
+	}
+	unproven := !canProbeAbove || found.onlyAtScope
+	if unproven && db.catalog.Selectable(scope) {
+		area := db.catalog.Smallest(scope, records[len(records)-1], enoughRecords)
+		found.failure = db.compareNumbers(ctx, area, records)
+	}
+	if found.failure != nil && !runner.Refused(found.failure) {
+		return found, found.failure
+	}
+	return found, nil
 }
 
 // enoughRecords makes a probe tell something, and keeps it quick.
@@ -63,18 +74,31 @@ func (db *database) areaOfSeveral(scope *schema.Entity, records []*schema.Entity
 	if scope.IsRoot() {
 		return best, false
 	}
-	level, deepest, fewest := db.SelectableAbove(scope.Parent)[0], records[len(records)-1], largestPartition
+	level := db.catalog.SelectableAbove(scope.Parent)[0]
+	deepest := records[len(records)-1]
+	fewest := largestPartition
 	for row := range db.Rows(level) {
-		area, inhabited := catalog.Area{Level: level, Row: row}, 0
-		scopes := db.Under(area, scope)
-		for row := scopes.Lo; row < scopes.Hi; row++ {
-			inhabited += min(1, db.Under(catalog.Area{Level: scope, Row: row}, deepest).Len())
-		}
-		if size := db.Under(area, deepest).Len(); inhabited > 1 && size <= fewest {
-			best, fewest, found = area, size, true
+		area := catalog.Area{Level: level, Row: row}
+		size := db.catalog.Under(area, deepest).Len()
+		if size <= fewest && db.inhabitedScopes(area, deepest) > 1 {
+			best = area
+			fewest = size
+			found = true
 		}
 	}
-	return best, found && db.CanNumberWithin(level)
+	return best, found && db.catalog.CanNumberWithin(level)
+}
+
+// inhabitedScopes counts the areas of e's scope, within a larger one, that have any records of e.
+func (db *database) inhabitedScopes(within catalog.Area, e *schema.Entity) (inhabited int) {
+	scope := e.Scope()
+	rows := db.catalog.Under(within, scope)
+	for row := rows.Lo; row < rows.Hi; row++ {
+		if db.catalog.Under(catalog.Area{Level: scope, Row: row}, e).Len() > 0 {
+			inhabited++
+		}
+	}
+	return inhabited
 }
 
 func (db *database) compareNumbers(ctx context.Context, area catalog.Area, entities []*schema.Entity) error {
@@ -82,7 +106,7 @@ func (db *database) compareNumbers(ctx context.Context, area catalog.Area, entit
 	for _, e := range entities {
 		request.Tables = append(request.Tables, engine.Projection{Entity: e})
 	}
-	links, err := stage.Fetch(ctx, db.Catalog, request, 1)
+	links, err := stage.Fetch(ctx, db.catalog, request, 1)
 	if err != nil {
 		return err
 	}
@@ -94,39 +118,52 @@ func (db *database) compareNumbers(ctx context.Context, area catalog.Area, entit
 			within = append(within, e.Scope())
 		}
 		for _, group := range within {
-			if db.Under(area, e).Len() > 0 && group != area.Level {
+			if db.catalog.Under(area, e).Len() > 0 && group != area.Level {
 				tasks = append(tasks, db.numbersTask(links, area, e, group))
 			}
 		}
 	}
-	return db.Run(ctx, db.Select(area), tasks...)
+	return db.catalog.Runner.Run(ctx, db.catalog.Select(area), tasks...)
 }
 
 // numbersTask compares NUMBER <group> with each record's place among the rows that the links give its group.
 func (db *database) numbersTask(links engine.Tree, area catalog.Area, e, group *schema.Entity) runner.Task {
-	records := db.Under(area, e).Len()
+	records := db.catalog.Under(area, e).Len()
 	return runner.Task{
-		Table: spc.Freq(spc.Number(e, area.Level), spc.Number(e, group)), Subject: "the numbers of " + e.Name, Rows: 3 * int64(records),
+		Tabulation: spc.Freq(spc.Number(e, area.Level), spc.Number(e, group)),
+		Subject:    "the numbers of " + e.Name,
+		Rows:       3 * int64(records),
 		Use: func(cells *freq.Cells) error {
 			cellOf, err := cells.ByID(records)
 			if err != nil {
 				return err
 			}
-			groups, err := engine.Down(links, area.Level, area.Areas().Spans[0], group)
+			groups, err := engine.Down(links, area.Level, area.Span(), group)
 			if err != nil {
 				return err
 			}
 			firsts, err := engine.FirstRows(links, group, groups, e)
-			for i := 1; i < len(firsts); i++ {
-				for row := firsts[i-1]; row < firsts[i]; row++ {
-					cell := int(cellOf[row-firsts[0]])
-					if numbers := &cells.Dimensions[1]; numbers.State(cell) != column.Valid || numbers.Ints[cell] != int64(row-firsts[i-1]+1) {
-						return fault.New(fault.Identity, "RedEngine's NUMBER %s disagrees with its own parent links, so keys cannot be trusted; "+
-							"try another build with `rxdb engine install`", group.Name)
-					}
-				}
+			if err != nil {
+				return err
 			}
-			return err
+			if !restartAt(firsts, &cells.Dimensions[1], cellOf) {
+				return fault.New(fault.Identity, "RedEngine's NUMBER %s disagrees with its own parent links, "+
+					"so keys cannot be trusted; try another build with `rxdb engine install`", group.Name)
+			}
+			return nil
 		},
 	}
+}
+
+// restartAt reports whether the records' numbers count up from 1 at each group's first row.
+func restartAt(firsts []uint32, numbers *column.Values, cellOf []uint32) bool {
+	for group, first := range firsts[:len(firsts)-1] {
+		for row := first; row < firsts[group+1]; row++ {
+			cell := int(cellOf[row-firsts[0]])
+			if numbers.State(cell) != column.Valid || numbers.Ints[cell] != int64(row-first+1) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -29,7 +29,8 @@ func TestAnyRunOfRowsReadsAsItDoesNatively(t *testing.T) {
 	fetch := func(db engine.Database, err error) (engine.Records, engine.Projection) {
 		must(err)
 		t.Cleanup(func() { db.Close() })
-		province, person := db.Schema().Named("PROV"), db.Schema().Named("PERSONA")
+		province := db.Schema().Named("PROV")
+		person := db.Schema().Named("PERSONA")
 		table := engine.Projection{Entity: person, Variables: person.Variables[len(person.Variables)-3:]}
 		records, err := db.Fetch(t.Context(), engine.Request{
 			Areas:  engine.Areas{Level: province, Spans: []column.Span{{Hi: db.Rows(province)}}},
@@ -43,13 +44,16 @@ func TestAnyRunOfRowsReadsAsItDoesNatively(t *testing.T) {
 	ours, ourTable := fetch(Open(t.Context(), options))
 	native, nativeTable := fetch(classic.Open(t.Context(), options))
 	var got, want column.Vector
+	runs := []column.Span{{Hi: 70_000}, {Lo: 16_383, Hi: 16_385}, {Lo: 9_999, Hi: 60_001}, {Lo: 69_999, Hi: 70_000}}
 	for i, v := range ourTable.Variables {
-		for _, rows := range []column.Span{{Hi: 70_000}, {Lo: 16_383, Hi: 16_385}, {Lo: 9_999, Hi: 60_001}, {Lo: 69_999, Hi: 70_000}} {
+		for _, rows := range runs {
 			must(ours.Read(v, rows, &got))
 			must(native.Read(nativeTable.Variables[i], rows, &want))
 			for row := range rows.Len() {
-				if a, b := got.Values.Describe(got.Entry(row)), want.Values.Describe(want.Entry(row)); a != b {
-					t.Fatalf("%s, row %d: %s and not %s", v.Name, rows.Lo+row, a, b)
+				gotValue := got.Values.Describe(got.Entry(row))
+				wantValue := want.Values.Describe(want.Entry(row))
+				if gotValue != wantValue {
+					t.Fatalf("%s, row %d: %s and not %s", v.Name, rows.Lo+row, gotValue, wantValue)
 				}
 			}
 		}

@@ -107,10 +107,11 @@ func (d *Dictionary) Run(program string) (*Result, []Diagnostic) {
 	cProgram := C.CString(program)
 	defer C.free(unsafe.Pointer(cProgram))
 	received.diagnostics = nil
-	if handle := C.red_run(d.handle, cProgram); handle != nil {
-		return &Result{handle}, received.diagnostics
+	handle := C.red_run(d.handle, cProgram)
+	if handle == nil {
+		return nil, received.diagnostics
 	}
-	return nil, received.diagnostics
+	return &Result{handle}, received.diagnostics
 }
 
 // Outputs is the number of tables.
@@ -124,7 +125,9 @@ func (r *Result) Outputs() int {
 // Read passes an output's rows to use, which must not keep them. Without everyLabel,
 // the labels of a FREQ's totals and ordinary values are left out.
 func (r *Result) Read(index int, everyLabel bool, use func(*freq.Rows) error) error {
-	received.useRows, received.rows, received.err = use, 0, nil
+	received.useRows = use
+	received.rows = 0
+	received.err = nil
 	announced := int(C.red_read_output(r.handle, C.int(index), C.bool(everyLabel)))
 	switch {
 	case announced < 0:

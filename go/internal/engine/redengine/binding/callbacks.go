@@ -23,19 +23,33 @@ var received struct {
 //export redEntity
 func redEntity(name, label *C.char, selectable C.int, codeVariable, labelVariable *C.char) {
 	received.entities = append(received.entities, Entity{
-		Name: text(name), Label: text(label), Selectable: selectable != 0,
-		CodeVariable: text(codeVariable), LabelVariable: text(labelVariable),
+		Name:          text(name),
+		Label:         text(label),
+		Selectable:    selectable != 0,
+		CodeVariable:  text(codeVariable),
+		LabelVariable: text(labelVariable),
 	})
 }
 
 //export redVariable
 func redVariable(name, label, alias *C.char, kind C.int, typeName *C.char) {
-	received.variables = append(received.variables, Variable{text(name), text(label), text(alias), int(kind), text(typeName)})
+	received.variables = append(received.variables, Variable{
+		Name:     text(name),
+		Label:    text(label),
+		Alias:    text(alias),
+		Type:     int(kind),
+		TypeName: text(typeName),
+	})
 }
 
 //export redDiagnostic
 func redDiagnostic(severity C.int, code, message *C.char, line C.int) {
-	received.diagnostics = append(received.diagnostics, Diagnostic{Severity(severity), text(code), text(message), int(line)})
+	received.diagnostics = append(received.diagnostics, Diagnostic{
+		Severity: Severity(severity),
+		Code:     text(code),
+		Message:  text(message),
+		Line:     int(line),
+	})
 }
 
 //export redRows

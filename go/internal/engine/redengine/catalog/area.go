@@ -27,9 +27,12 @@ type Area struct {
 // Whole is the area that needs no selection.
 func (c *Catalog) Whole() Area { return Area{Level: c.root} }
 
+// Span is the area's one row.
+func (a Area) Span() column.Span { return column.Span{Lo: a.Row, Hi: a.Row + 1} }
+
 // Areas is the area as a request names it.
 func (a Area) Areas() engine.Areas {
-	return engine.Areas{Level: a.Level, Spans: []column.Span{{Lo: a.Row, Hi: a.Row + 1}}}
+	return engine.Areas{Level: a.Level, Spans: []column.Span{a.Span()}}
 }
 
 // Selectable reports whether the engine can select every area of a level.
@@ -48,9 +51,10 @@ func (c *Catalog) Select(a Area) spc.Selection {
 // Under returns the rows of e within an area. e is the area's entity or lies below it.
 func (c *Catalog) Under(a Area, e *schema.Entity) column.Span {
 	if e == a.Level {
-		return column.Span{Lo: a.Row, Hi: a.Row + 1}
+		return a.Span()
 	}
-	above, firsts := c.Under(a, e.Parent.Scope()), c.firsts[e]
+	above := c.Under(a, e.Parent.Scope())
+	firsts := c.firsts[e]
 	return column.Span{Lo: int(firsts[above.Lo]), Hi: int(firsts[above.Hi])}
 }
 
@@ -58,8 +62,12 @@ func (c *Catalog) Under(a Area, e *schema.Entity) column.Span {
 func (c *Catalog) Cover(e *schema.Entity, rows column.Span) (Area, error) {
 	for level := e; ; level = level.Parent {
 		above, err := engine.Up(c, e, rows, level)
-		if err != nil || level.IsRoot() || above.Len() == 1 && c.Selectable(level) {
-			return Area{level, above.Lo}, err
+		if err != nil {
+			return Area{}, err
+		}
+		oneSelectableArea := above.Len() == 1 && c.Selectable(level)
+		if oneSelectableArea || level.IsRoot() {
+			return Area{Level: level, Row: above.Lo}, nil
 		}
 	}
 }
@@ -67,11 +75,16 @@ func (c *Catalog) Cover(e *schema.Entity, rows column.Span) (Area, error) {
 // Smallest returns the area of a level with the fewest rows of e, among those that have
 // at least enough. If none has, it returns the one with the most.
 func (c *Catalog) Smallest(level, e *schema.Entity, enough int) Area {
-	best, bestRows := Area{Level: level}, -1
+	best := Area{Level: level}
+	bestRows := -1
 	for row := range c.Rows(level) {
-		rows := c.Under(Area{level, row}, e).Len()
-		if bestRows < enough && rows > bestRows || rows >= enough && rows < bestRows {
-			best.Row, bestRows = row, rows
+		area := Area{Level: level, Row: row}
+		rows := c.Under(area, e).Len()
+		nearerToEnough := bestRows < enough && rows > bestRows
+		enoughAndSmaller := rows >= enough && rows < bestRows
+		if nearerToEnough || enoughAndSmaller {
+			best = area
+			bestRows = rows
 		}
 	}
 	return best
@@ -89,7 +102,7 @@ func (c *Catalog) SelectableAbove(e *schema.Entity) (levels []*schema.Entity) {
 
 // KeyTerms are the dimensions that tell, for a row of e, which row of area it lies in.
 func (c *Catalog) KeyTerms(area, e *schema.Entity) (terms []spc.Term) {
-	if c.Capabilities[Cmpcode] && !area.IsRoot() {
+	if c.Capabilities[engine.Cmpcode] && !area.IsRoot() {
 		return []spc.Term{spc.Cmpcode(e, area, c.codeSize)}
 	}
 	for _, level := range area.Path()[1:] {
@@ -103,7 +116,8 @@ func (c *Catalog) RowAt(area *schema.Entity, cells *freq.Cells, first, cell int)
 	key := c.keyAt(area, cells, first, cell)
 	row, ok := c.levels[area].rowOf[key]
 	if !ok {
-		return 0, fault.New(fault.Identity, "%s %q is not in the engine's own list of areas", area.Name, strings.ReplaceAll(key, keySeparator, ""))
+		code := strings.ReplaceAll(key, keySeparator, "")
+		return 0, fault.New(fault.Identity, "%s %q is not in the engine's own list of areas", area.Name, code)
 	}
 	return row, nil
 }
@@ -112,7 +126,7 @@ const keySeparator = "\x00"
 
 func (c *Catalog) keyAt(area *schema.Entity, cells *freq.Cells, first, cell int) string {
 	parts := make([]string, len(area.Path())-1)
-	if c.Capabilities[Cmpcode] {
+	if c.Capabilities[engine.Cmpcode] {
 		parts = parts[:min(1, len(parts))]
 	}
 	for i := range parts {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/engine/redengine/worker"
@@ -64,12 +66,14 @@ func (c *Catalog) findParent(ctx context.Context, e *schema.Entity, placed []*sc
 
 func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (bool, error) {
 	var area Area
-	forward, err := askAgainIf(e, func(v verdict) bool { return v == no }, func() (v verdict, err error) {
+	isNo := func(v verdict) bool { return v == no }
+	forward, err := askAgainIf(e, isNo, func() (v verdict, err error) {
 		v, area, err = c.inherits(ctx, e, candidate, candidate.Parent, c.probeAreas(candidate, candidate))
 		return v, err
 	})
 	if errors.Is(err, worker.ErrNoAnswer) {
-		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; naming it in `parents` avoids the probe", err, e.Name)
+		return false, fault.New(fault.Engine, "%w\nThis was a probe for the parent of %s; "+
+			"naming it in `parents` avoids the probe", err, e.Name)
 	}
 	if err != nil || forward == rejected {
 		return false, err
@@ -80,7 +84,8 @@ func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (b
 	case err != nil && !errors.Is(err, worker.ErrNoAnswer): // dying of a bad reference is not inheriting
 		return false, err
 	case forward == no && backward == rejected:
-		return false, askForParents(e, "the compiler takes %s for its ancestor, but some records inherit nothing from there", candidate.Name)
+		return false, askForParents(e,
+			"the compiler takes %s for its ancestor, but some records inherit nothing from there", candidate.Name)
 	case forward == no:
 		return false, nil
 	case backward == yes:
@@ -92,7 +97,7 @@ func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (b
 			return false, err
 		}
 	}
-	c.Capabilities[InheritedDefine] = true
+	c.Capabilities[engine.InheritedDefine] = true
 	return true, nil
 }
 
@@ -100,11 +105,13 @@ func (c *Catalog) liesAbove(ctx context.Context, candidate, e *schema.Entity) (b
 // yield whatever the last record visited left behind, so some heir must belong to one that is not last.
 func (c *Catalog) ruleOutLeftovers(ctx context.Context, candidate, e *schema.Entity) (doubt error) {
 	for _, area := range c.probeAreas(candidate.Parent, candidate) {
-		rows, id := c.Under(area, candidate).Len(), spc.Number(candidate, area.Level)
+		rows := c.Under(area, candidate).Len()
 		if rows < 2 || rows > runner.RowsPerProgram/4 || !c.CanNumberWithin(area.Level) {
 			continue
 		}
-		places, err := c.Cells(ctx, c.Select(area), "the numbers of "+candidate.Name, spc.Freq(id, spc.Number(candidate, candidate.Parent)))
+		id := spc.Number(candidate, area.Level)
+		placeByID := spc.Freq(id, spc.Number(candidate, candidate.Parent))
+		places, err := c.Runner.Cells(ctx, c.Select(area), "the numbers of "+candidate.Name, placeByID)
 		if err != nil {
 			return err
 		}
@@ -112,13 +119,18 @@ func (c *Catalog) ruleOutLeftovers(ctx context.Context, candidate, e *schema.Ent
 		if err != nil {
 			return err
 		}
-		hasYoungerSibling := func(id int64) bool { return id > 0 && id < int64(rows) && places.Dimensions[1].Ints[cellOf[id]] > 1 }
-		marks, err := c.Cells(ctx, c.Select(area), "the link from "+e.Name+" to "+candidate.Name, spc.Freq(id.InheritedBy(e)))
+		// IDs count from 1, so cellOf[id] is the next record's. It is a sibling unless its place restarts at 1.
+		hasYoungerSibling := func(id int64) bool {
+			hasNext := id > 0 && id < int64(rows)
+			return hasNext && places.Dimensions[1].Ints[cellOf[id]] > 1
+		}
+		marks, err := c.inheritedMarks(ctx, area, e, candidate, id)
 		if err != nil || slices.ContainsFunc(marks.Dimensions[0].Ints, hasYoungerSibling) {
 			return err
 		}
 		if slices.ContainsFunc(places.Dimensions[0].Ints, hasYoungerSibling) {
-			doubt = askForParents(e, "its records all follow the last %s of a group, as those of another branch would", candidate.Name)
+			doubt = askForParents(e,
+				"its records all follow the last %s of a group, as those of another branch would", candidate.Name)
 		}
 	}
 	return doubt
@@ -131,22 +143,23 @@ func (c *Catalog) confirmParent(ctx context.Context, e, parent *schema.Entity) e
 	}
 	forward, _, err := c.inherits(ctx, e, parent, parent.Parent, c.probeAreas(parent, parent))
 	if err == nil && forward <= no {
-		return fault.New(fault.Schema, "parents says that %s lies below %s, but its records do not inherit from that entity; correct parents", e.Name, parent.Name)
+		return fault.New(fault.Schema, "parents says that %s lies below %s, "+
+			"but its records do not inherit from that entity; correct parents", e.Name, parent.Name)
 	}
-	c.Capabilities[InheritedDefine] = true
+	c.Capabilities[engine.InheritedDefine] = true
 	return err
 }
 
 // requireInheritance keeps an engine that inherits nothing from passing for a flat database.
 func (c *Catalog) requireInheritance(ctx context.Context, e *schema.Entity) error {
-	if c.Capabilities[InheritedDefine] {
+	if c.Capabilities[engine.InheritedDefine] {
 		return nil
 	}
 	fromRoot, _, err := c.inherits(ctx, e, c.root, c.root, []Area{c.Whole()})
 	if err == nil && fromRoot <= no {
-		return Missing(InheritedDefine, errors.New(e.Name+" inherits from no entity"))
+		return Missing(engine.InheritedDefine, errors.New(e.Name+" inherits from no entity"))
 	}
-	c.Capabilities[InheritedDefine] = true
+	c.Capabilities[engine.InheritedDefine] = true
 	return err
 }
 
@@ -161,39 +174,61 @@ func (c *Catalog) probeAreas(above, holding *schema.Entity) (areas []Area) {
 // inherits marks the records of owner, copies the mark to heir, and looks for one on every record of heir.
 // The mark is the number within scope or, if that is the root, a constant.
 // It answers from the first of the areas in which heir has any.
-func (c *Catalog) inherits(ctx context.Context, heir, owner, scope *schema.Entity, areas []Area) (verdict, Area, error) {
+func (c *Catalog) inherits(
+	ctx context.Context, heir, owner, scope *schema.Entity, areas []Area,
+) (verdict, Area, error) {
 	mark := spc.Number(owner, scope)
 	if scope.IsRoot() {
 		mark = spc.Constant(owner, 1)
 	}
 	for _, area := range areas {
-		cells, err := c.Cells(ctx, c.Select(area), "the link from "+heir.Name+" to "+owner.Name, spc.Freq(mark.InheritedBy(heir)))
-		switch {
-		case fault.KindOf(err) == fault.SPCCompile:
-			return rejected, area, nil
-		case runner.Refused(err):
-			return no, area, nil
-		case err != nil:
-			return no, area, err
+		answer, err := c.inheritsIn(ctx, area, heir, owner, mark)
+		if err != nil || answer != undecided {
+			return answer, area, err
 		}
-		marks := cells.Dimensions[0]
-		if slices.ContainsFunc(marks.States, func(s column.State) bool { return s != column.Valid }) ||
-			slices.ContainsFunc(marks.Ints, func(mark int64) bool { return mark < 1 }) {
-			return no, area, nil
-		}
-		rows, err := c.Count(ctx, c.Select(area), heir)
-		switch {
-		case err != nil:
-			return no, area, err
-		case rows == 0:
-			continue
-		case cells.Total() == 0:
-			return no, area, nil
-		}
-		if err := cells.CheckTotal(rows); err != nil {
-			return no, area, fault.New(fault.Validation, "linking %s to %s in %s: %w", heir.Name, owner.Name, c.Select(area), err)
-		}
-		return yes, area, nil
 	}
 	return undecided, areas[len(areas)-1], nil
+}
+
+func (c *Catalog) inheritsIn(
+	ctx context.Context, area Area, heir, owner *schema.Entity, mark spc.Term,
+) (verdict, error) {
+	cells, err := c.inheritedMarks(ctx, area, heir, owner, mark)
+	switch {
+	case fault.KindOf(err) == fault.SPCCompile:
+		return rejected, nil
+	case runner.Refused(err):
+		return no, nil
+	case err != nil:
+		return no, err
+	case lacksAMark(&cells.Dimensions[0]):
+		return no, nil
+	}
+	rows, err := c.Runner.Count(ctx, c.Select(area), heir)
+	switch {
+	case err != nil:
+		return no, err
+	case rows == 0:
+		return undecided, nil
+	case cells.Total() == 0:
+		return no, nil
+	}
+	if err := cells.CheckTotal(rows); err != nil {
+		return no, fault.New(fault.Validation, "linking %s to %s in %s: %w", heir.Name, owner.Name, c.Select(area), err)
+	}
+	return yes, nil
+}
+
+// inheritedMarks tabulates, over the records of heir, their copies of a term of owner.
+func (c *Catalog) inheritedMarks(
+	ctx context.Context, area Area, heir, owner *schema.Entity, mark spc.Term,
+) (*freq.Cells, error) {
+	subject := "the link from " + heir.Name + " to " + owner.Name
+	return c.Runner.Cells(ctx, c.Select(area), subject, spc.Freq(mark.InheritedBy(heir)))
+}
+
+func lacksAMark(marks *column.Values) bool {
+	isNull := func(state column.State) bool { return state != column.Valid }
+	isUnset := func(mark int64) bool { return mark < 1 }
+	return slices.ContainsFunc(marks.States, isNull) || slices.ContainsFunc(marks.Ints, isUnset)
 }

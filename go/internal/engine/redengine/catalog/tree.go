@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,8 @@ import (
 
 // resolveParents matches the user's names to entities.
 func resolveParents(entities []*schema.Entity, parents map[string]string) (map[*schema.Entity]*schema.Entity, error) {
-	flat, given := schema.Schema{Entities: entities}, map[*schema.Entity]*schema.Entity{}
+	flat := schema.Schema{Entities: entities}
+	given := map[*schema.Entity]*schema.Entity{}
 	for childName, parentName := range parents {
 		child, err := flat.Entity(childName)
 		if err == nil {
@@ -34,27 +36,42 @@ func resolveParents(entities []*schema.Entity, parents map[string]string) (map[*
 
 // growTree places the entities from the top down. Each is listed or counted at once,
 // so that the probes for the next can run in a small area.
-func (c *Catalog) growTree(ctx context.Context, listed []*schema.Entity, given map[*schema.Entity]*schema.Entity) error {
-	placed, waiting := []*schema.Entity{c.root}, slices.Clone(listed[1:])
+func (c *Catalog) growTree(
+	ctx context.Context, listed []*schema.Entity, given map[*schema.Entity]*schema.Entity,
+) error {
+	placed := []*schema.Entity{c.root}
+	waiting := slices.Clone(listed[1:])
+	isReady := func(e *schema.Entity) bool { return given[e] == nil || slices.Contains(placed, given[e]) }
 	for len(waiting) > 0 {
-		next := slices.IndexFunc(waiting, func(e *schema.Entity) bool { return given[e] == nil || slices.Contains(placed, given[e]) })
+		next := slices.IndexFunc(waiting, isReady)
 		if next < 0 {
-			return fault.New(fault.Usage, "in parents: %s are each other's ancestors", strings.Join(schema.Names(waiting), ", "))
+			names := strings.Join(schema.Names(waiting), ", ")
+			return fault.New(fault.Usage, "in parents: %s are each other's ancestors", names)
 		}
 		e := waiting[next]
-		if err := c.place(ctx, e, given[e], placed); errors.Is(err, errUnsettled) {
+		err := c.place(ctx, e, given[e], placed)
+		if errors.Is(err, errUnsettled) {
 			return fault.New(fault.Schema, "%w.\nName each entity's parent. "+
 				"If each lies below the one listed before it, that is `parents={%s}`", err, chain(listed))
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		placed, waiting = append(placed, e), slices.Delete(waiting, next, next+1)
+		placed = append(placed, e)
+		waiting = slices.Delete(waiting, next, next+1)
 	}
 	return nil
 }
 
+func attach(child, parent *schema.Entity) {
+	child.Parent = parent
+	parent.Children = append(parent.Children, child)
+}
+
+// place attaches e to the parent that the user gave or, if that is nil, to the one that probes find.
 func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []*schema.Entity) error {
-	rows, err := askAgainIf(e, func(rows int) bool { return rows == 0 }, func() (int, error) { return c.Count(ctx, spc.Selection{}, e) })
+	isNone := func(rows int) bool { return rows == 0 }
+	rows, err := askAgainIf(e, isNone, func() (int, error) { return c.Runner.Count(ctx, spc.Selection{}, e) })
 	switch {
 	case fault.KindOf(err) == fault.SPCCompile:
 		c.Unreadable[e] = err.Error()
@@ -66,10 +83,7 @@ func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []
 		c.Unreadable[e] = "its parent " + parent.Name + " cannot be read"
 	}
 	if c.Unreadable[e] != "" {
-		if parent == nil {
-			parent = c.root
-		}
-		e.Parent, parent.Children = parent, append(parent.Children, e)
+		attach(e, cmp.Or(parent, c.root))
 		return nil
 	}
 
@@ -85,12 +99,13 @@ func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []
 	if rows > 0 && c.Rows(parent) == 0 {
 		return freq.Altered("the engine counts %d records of %s, but none of its parent %s", rows, e.Name, parent.Name)
 	}
-	e.Parent, parent.Children = parent, append(parent.Children, e)
+	attach(e, parent)
 	if err := c.probeNumber(ctx, e); err != nil {
 		return err
 	}
 	if e.Selectable {
-		e.NotAreaBecause, err = askAgainIf(e, func(whyNot string) bool { return whyNot != "" }, func() (string, error) { return c.listAreas(ctx, e) })
+		isRefusal := func(whyNot string) bool { return whyNot != "" }
+		e.NotAreaBecause, err = askAgainIf(e, isRefusal, func() (string, error) { return c.listAreas(ctx, e) })
 		if err != nil || e.Area {
 			return err
 		}
@@ -105,8 +120,10 @@ func askAgainIf[T any](e *schema.Entity, negative func(T) bool, ask func() (T, e
 	if err != nil || !negative(answer) {
 		return answer, err
 	}
-	if answer, err = ask(); err == nil && !negative(answer) {
-		err = fault.New(fault.Validation, "RedEngine gave two different answers to one question about %s, so it cannot be trusted; try another build", e.Name)
+	answer, err = ask()
+	if err == nil && !negative(answer) {
+		err = fault.New(fault.Validation, "RedEngine gave two different answers to one question about %s, "+
+			"so it cannot be trusted; try another build", e.Name)
 	}
 	return answer, err
 }

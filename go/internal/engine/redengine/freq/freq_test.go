@@ -3,6 +3,7 @@ package freq
 import (
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func rowsOf(table ...[]any) *Rows {
 		case float64:
 			f = Field{Type: Real, Bits: int64(math.Float64bits(value))}
 		case string:
-			f = Field{Text, uint32(len(value)), int64(len(rows.Text))}
+			f = Field{Type: Text, Length: uint32(len(value)), Bits: int64(len(rows.Text))}
 			rows.Text = append(rows.Text, value...)
 		}
 		rows.Fields = append(rows.Fields, f)
@@ -35,20 +36,26 @@ func rowsOf(table ...[]any) *Rows {
 }
 
 func readSavedOutput(t *testing.T) [][]any {
-	const path = "../../../../../../shared/corpus/redengine-freq/guatemala-dept02.parquet"
-	if _, err := os.Stat(path); err != nil {
-		t.Skip("the corpus of real files is absent")
+	corpus := os.Getenv("RXDB_CORPUS")
+	if corpus == "" {
+		corpus = "../../../../../../shared/corpus"
+		if _, err := os.Stat(corpus); err != nil {
+			t.Skip("the corpus of real files is absent, and RXDB_CORPUS is not set")
+		}
 	}
+	path := filepath.Join(corpus, "redengine-freq", "guatemala-dept02.parquet")
 	reader, err := file.OpenParquetFile(path, false)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer reader.Close()
 	n := reader.NumRows()
-	table, present := make([][]any, n), make([]int16, n)
+	table := make([][]any, n)
+	present := make([]int16, n)
 	for i := range reader.RowGroup(0).NumColumns() {
 		var values []any
-		switch chunk, _ := reader.RowGroup(0).Column(i); chunk := chunk.(type) {
+		chunk, err := reader.RowGroup(0).Column(i)
+		switch chunk := chunk.(type) {
 		case *file.Int64ColumnChunkReader:
 			read := make([]int64, n)
 			_, _, err = chunk.ReadBatch(n, read, present, nil)
@@ -66,9 +73,12 @@ func readSavedOutput(t *testing.T) [][]any {
 			t.Fatal(err)
 		}
 		for row := range table {
-			if table[row] = append(table[row], nil); present[row] == 1 {
-				table[row][i], values = values[0], values[1:]
+			var value any
+			if present[row] == 1 {
+				value = values[0]
+				values = values[1:]
 			}
+			table[row] = append(table[row], value)
 		}
 	}
 	return table
@@ -152,7 +162,8 @@ func TestFatalConditions(t *testing.T) {
 }
 
 func TestTextMustBeUTF8OrHaveANamedEncoding(t *testing.T) {
-	shape, rows := Shape{Kinds: []schema.Kind{schema.String}}, rowsOf([]any{"A\xf1o  ", "", 0, 1})
+	shape := Shape{Kinds: []schema.Kind{schema.String}}
+	rows := rowsOf([]any{"A\xf1o  ", "", 0, 1})
 	if err := NewNormaliser(shape, nil).Add(rows); err == nil || !strings.Contains(err.Error(), "encoding") {
 		t.Error(err)
 	}

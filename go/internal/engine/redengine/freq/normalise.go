@@ -18,8 +18,14 @@ const (
 	ordinaryMask      = 0
 	totalMask         = 1
 	notApplicableMask = 2
-	// Each dimension has a value, a label and a mask. The count follows the last.
-	fieldsPerDimension = 3
+)
+
+// Each dimension has these fields. The count follows the last dimension.
+const (
+	valueField = iota
+	labelField
+	maskField
+	fieldsPerDimension
 )
 
 // Cells are the cells of a table that lie in no margin.
@@ -76,14 +82,13 @@ func NewNormaliser(shape Shape, decoder *encoding.Decoder) *Normaliser {
 func (n *Normaliser) Add(rows *Rows) error {
 	countField := fieldsPerDimension * len(n.Dimensions)
 	if rows.Width <= countField || rows.Width > countField+2 { // a weighted count may follow the count
-		return fault.New(fault.Engine, "a table of %d dimensions came with %d fields and not %d", len(n.Dimensions), rows.Width, countField+1)
+		return fault.New(fault.Engine, "a table of %d dimensions came with %d fields and not %d",
+			len(n.Dimensions), rows.Width, countField+1)
 	}
-nextRow:
-	for fields := rows.Fields; len(fields) > 0; fields = fields[rows.Width:] {
-		for mask := 2; mask < countField; mask += fieldsPerDimension {
-			if value, _ := fields[mask].whole(); value == totalMask {
-				continue nextRow
-			}
+	for start := 0; start < len(rows.Fields); start += rows.Width {
+		fields := rows.Fields[start:]
+		if inMargin(fields[:countField]) {
+			continue
 		}
 		for d := range n.Dimensions {
 			if err := n.addCategory(d, rows, fields[d*fieldsPerDimension:]); err != nil {
@@ -99,16 +104,37 @@ nextRow:
 	return nil
 }
 
+// inMargin reports whether any of a row's dimensions is a total.
+func inMargin(dimensions []Field) bool {
+	for i := maskField; i < len(dimensions); i += fieldsPerDimension {
+		if mask, _ := dimensions[i].whole(); mask == totalMask {
+			return true
+		}
+	}
+	return false
+}
+
+// hasValue reports whether an ordinary cell has one. An empty text may come as none, but not with a state's label.
+func hasValue(valueType column.Type, value Field, label []byte) bool {
+	if value.Type != Null {
+		return true
+	}
+	return valueType == column.Text && !bytes.HasPrefix(label, []byte("__"))
+}
+
 func (n *Normaliser) addCategory(d int, rows *Rows, fields []Field) error {
-	values, value, label := &n.Dimensions[d], fields[0], rows.text(fields[1])
-	mask, ok := fields[2].whole()
+	values := &n.Dimensions[d]
+	value := fields[valueField]
+	label := rows.text(fields[labelField])
+	mask, hasMask := fields[maskField].whole()
+	keepsCoding := n.labels && d == 0
 	var state column.State
 	switch {
-	case !ok:
+	case !hasMask:
 		return fault.New(fault.Validation, "dimension %d has a cell with no mask", d+1)
-	case mask == ordinaryMask && (value.Type != Null || values.Type == column.Text && !bytes.HasPrefix(label, []byte("__"))):
+	case mask == ordinaryMask && hasValue(values.Type, value, label):
 		err := n.addValue(values, rows, value)
-		if err == nil && n.labels && d == 0 {
+		if err == nil && keepsCoding {
 			n.addLabel(rows.text(value), label)
 		}
 		return err
@@ -119,10 +145,11 @@ func (n *Normaliser) addCategory(d int, rows *Rows, fields []Field) error {
 	case string(label) == "__na__", mask == notApplicableMask && string(label) != "__tot__":
 		state = column.NotApplicable
 	default:
-		return fault.New(fault.Validation, "dimension %d has an unexpected margin state: mask %d is neither a total, missing nor not applicable", d+1, mask)
+		return fault.New(fault.Validation, "dimension %d has an unexpected margin state: "+
+			"mask %d is neither a total, missing nor not applicable", d+1, mask)
 	}
 	values.AppendNull(state)
-	if n.labels && d == 0 {
+	if keepsCoding {
 		seen := schema.Mask{State: column.StateNames[state], Mask: int(mask), Label: readable(label)}
 		if !slices.Contains(n.Coding.Masks, seen) {
 			n.Coding.Masks = append(n.Coding.Masks, seen)
@@ -148,20 +175,23 @@ func (n *Normaliser) addValue(values *column.Values, rows *Rows, f Field) (err e
 			text, err = n.decoder.Bytes(text)
 		}
 		if err != nil || !utf8.Valid(text) {
-			return fault.New(fault.Validation, "the engine returned text that is not UTF-8; name the database's code page with the encoding option")
+			return fault.New(fault.Validation, "the engine returned text that is not UTF-8; "+
+				"name the database's code page with the encoding option")
 		}
 		ok = f.Type == Text || f.Type == Null // an empty text may come as no value
 		values.AppendText(text)
 	}
 	if !ok {
-		return fault.New(fault.Validation, "the engine returned a value that is not of its variable's type (%s)", values.Type)
+		return fault.New(fault.Validation, "the engine returned a value that is not of its variable's type (%s)",
+			values.Type)
 	}
 	return nil
 }
 
 // addLabel labels the latest value, unless the engine merely restated it.
 func (n *Normaliser) addLabel(rawValue, rawLabel []byte) {
-	values, label := &n.Dimensions[0], readable(rawLabel)
+	values := &n.Dimensions[0]
+	label := readable(rawLabel)
 	last := values.Len() - 1
 	number, err := strconv.ParseFloat(strings.TrimSpace(label), 64)
 	restated := label == readable(rawValue)

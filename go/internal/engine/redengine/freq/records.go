@@ -29,7 +29,8 @@ func (c *Cells) ByID(expected int) ([]uint32, error) {
 			return 0, fault.New(fault.Identity, "a record has no ID")
 		}
 		if id := ids.Ints[cell]; id < 1 || id > int64(expected) {
-			return 0, fault.New(fault.Identity, "ID %d is not among the %d records that the engine counted", id, expected)
+			return 0, fault.New(fault.Identity, "ID %d is not among the %d records that the engine counted",
+				id, expected)
 		}
 		return int(ids.Ints[cell] - 1), nil
 	})
@@ -38,7 +39,9 @@ func (c *Cells) ByID(expected int) ([]uint32, error) {
 // Place returns the cell of each of the expected records, and requires exactly one
 // cell of count 1 for each. recordOf answers -1 for a cell that is not wanted.
 func (c *Cells) Place(expected int, recordOf func(cell int) (int, error)) ([]uint32, error) {
-	cellOf, seen, found := make([]uint32, expected), make([]bool, expected), 0
+	cellOf := make([]uint32, expected)
+	seen := make([]bool, expected)
+	found := 0
 	for cell, count := range c.Counts {
 		if count == 0 { // no engine is known to emit empty cells, but they would say nothing
 			continue
@@ -54,7 +57,8 @@ func (c *Cells) Place(expected int, recordOf func(cell int) (int, error)) ([]uin
 		case seen[record]:
 			return nil, fault.New(fault.Identity, "ID %d belongs to more than one record", record+1)
 		}
-		cellOf[record], seen[record] = uint32(cell), true
+		cellOf[record] = uint32(cell)
+		seen[record] = true
 		found++
 	}
 	if found != expected {

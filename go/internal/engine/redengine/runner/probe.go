@@ -33,12 +33,17 @@ func Passed(err error) (bool, error) {
 }
 
 func expectConstant(e *schema.Entity, value int) Task {
-	return Task{Table: spc.Freq(spc.Constant(e, value)), Subject: "the count of " + e.Name, Use: func(cells *freq.Cells) error {
-		if slices.ContainsFunc(cells.Dimensions[0].Ints, func(got int64) bool { return got != int64(value) }) {
-			return fault.New(fault.Validation, "a constant came back changed")
-		}
-		return nil
-	}}
+	isChanged := func(got int64) bool { return got != int64(value) }
+	return Task{
+		Tabulation: spc.Freq(spc.Constant(e, value)),
+		Subject:    "the count of " + e.Name,
+		Use: func(cells *freq.Cells) error {
+			if slices.ContainsFunc(cells.Dimensions[0].Ints, isChanged) {
+				return fault.New(fault.Validation, "a constant came back changed")
+			}
+			return nil
+		},
+	}
 }
 
 // ProbeDefines finds whether one program's definitions reach the next. It comes before any other program.
@@ -47,7 +52,8 @@ func (r *Runner) ProbeDefines(ctx context.Context, e *schema.Entity) error {
 	if err != nil {
 		return err
 	}
-	forgets, err := Passed(r.run(ctx, spc.Selection{}, []Task{expectConstant(e, 1)}, earlier))
+	err = r.run(ctx, spc.Selection{}, []Task{expectConstant(e, 1)}, earlier)
+	forgets, err := Passed(err)
 	r.KeepsDefines = !forgets
 	return err
 }
@@ -55,6 +61,8 @@ func (r *Runner) ProbeDefines(ctx context.Context, e *schema.Entity) error {
 // ProbeSeveralTables finds whether a program can hold several tables, returned in order.
 // e has records in the selection.
 func (r *Runner) ProbeSeveralTables(ctx context.Context, selection spc.Selection, e *schema.Entity) (err error) {
-	r.SeveralTables, err = Passed(r.run(ctx, selection, []Task{expectConstant(e, 2), expectConstant(e, 3), expectConstant(e, 1)}, ""))
+	tasks := []Task{expectConstant(e, 2), expectConstant(e, 3), expectConstant(e, 1)}
+	err = r.run(ctx, selection, tasks, "")
+	r.SeveralTables, err = Passed(err)
 	return err
 }

@@ -17,7 +17,7 @@ const RowsPerProgram = 2_000_000
 
 // Task is a table and what to do with its cells.
 type Task struct {
-	spc.Table
+	Tabulation spc.Tabulation
 	// Subject names the table in errors.
 	Subject string
 	// Labels asks for the coding of the first dimension.
@@ -27,11 +27,20 @@ type Task struct {
 	Use  func(*freq.Cells) error
 }
 
+// output tells a worker what to make of the task's table.
+func (t Task) output() worker.Output {
+	output := worker.Output{Shape: freq.Shape{Labels: t.Labels}, Numbers: t.Tabulation.Average}
+	for _, term := range t.Tabulation.Terms {
+		output.Kinds = append(output.Kinds, term.Kind())
+	}
+	return output
+}
+
 // Runner asks one database for tables.
 type Runner struct {
-	Pool   *worker.Pool
+	pool   *worker.Pool
 	writer spc.Writer
-	// Both are set by Probe.
+	// These are set by ProbeSeveralTables and ProbeDefines.
 	SeveralTables, KeepsDefines bool
 }
 
@@ -44,26 +53,39 @@ func New(pool *worker.Pool, entities []*schema.Entity) *Runner {
 			taken = append(taken, v.Name, v.Alias)
 		}
 	}
-	return &Runner{Pool: pool, writer: spc.NewWriter(taken)}
+	return &Runner{pool: pool, writer: spc.NewWriter(taken)}
 }
 
 // Pack groups tasks into programs, in order.
 func (r *Runner) Pack(tasks []Task) (programs [][]Task) {
 	for len(tasks) > 0 {
-		n, rows := 1, tasks[0].Rows
-		for ; r.SeveralTables && n < len(tasks) && rows+tasks[n].Rows <= RowsPerProgram; n++ {
-			rows += tasks[n].Rows
-		}
-		programs, tasks = append(programs, tasks[:n]), tasks[n:]
+		n := r.tasksThatFit(tasks)
+		programs = append(programs, tasks[:n])
+		tasks = tasks[n:]
 	}
 	return programs
 }
 
+// tasksThatFit is how many of the first tasks go in one program: at least one.
+func (r *Runner) tasksThatFit(tasks []Task) int {
+	if !r.SeveralTables {
+		return 1
+	}
+	rows := tasks[0].Rows
+	for n := 1; n < len(tasks); n++ {
+		rows += tasks[n].Rows
+		if rows > RowsPerProgram {
+			return n
+		}
+	}
+	return len(tasks)
+}
+
 // Text is the SPC of one program.
 func (r *Runner) Text(selection spc.Selection, tasks []Task) (string, error) {
-	tables := make([]spc.Table, len(tasks))
+	tables := make([]spc.Tabulation, len(tasks))
 	for i, task := range tasks {
-		tables[i] = task.Table
+		tables[i] = task.Tabulation
 	}
 	return r.writer.Program(selection, tables...)
 }
@@ -79,8 +101,14 @@ func (r *Runner) Run(ctx context.Context, selection spc.Selection, tasks ...Task
 }
 
 // Cells runs one table alone.
-func (r *Runner) Cells(ctx context.Context, selection spc.Selection, subject string, table spc.Table) (cells *freq.Cells, err error) {
-	err = r.Run(ctx, selection, Task{Table: table, Subject: subject, Use: func(c *freq.Cells) error { cells = c; return nil }})
+func (r *Runner) Cells(
+	ctx context.Context, selection spc.Selection, subject string, tabulation spc.Tabulation,
+) (cells *freq.Cells, err error) {
+	keep := func(found *freq.Cells) error {
+		cells = found
+		return nil
+	}
+	err = r.Run(ctx, selection, Task{Tabulation: tabulation, Subject: subject, Use: keep})
 	return cells, err
 }
 
@@ -100,14 +128,10 @@ func (r *Runner) run(ctx context.Context, selection spc.Selection, tasks []Task,
 	}
 	program := worker.Program{Text: text, Reopen: r.KeepsDefines, After: after}
 	for _, task := range tasks {
-		output := worker.Output{Shape: freq.Shape{Labels: task.Labels}, Numbers: task.Average}
-		for _, term := range task.Terms {
-			output.Kinds = append(output.Kinds, term.Kind())
-		}
-		program.Outputs = append(program.Outputs, output)
+		program.Outputs = append(program.Outputs, task.output())
 	}
 	done := 0
-	err = r.Pool.Run(ctx, program, func(i int, cells *freq.Cells) error {
+	err = r.pool.Run(ctx, program, func(i int, cells *freq.Cells) error {
 		err := tasks[i].Use(cells)
 		if err == nil {
 			done++
@@ -119,7 +143,9 @@ func (r *Runner) run(ctx context.Context, selection spc.Selection, tasks []Task,
 		return err
 	}
 	subject := tasks[min(done, len(tasks)-1)].Subject
-	if others := len(tasks) - done - 1; others > 0 && (kind == fault.Engine || kind == fault.SPCCompile) {
+	others := len(tasks) - done - 1
+	concernsWholeProgram := kind == fault.Engine || kind == fault.SPCCompile
+	if others > 0 && concernsWholeProgram {
 		subject += fmt.Sprintf(" and %d more tables", others)
 	}
 	return fault.New(kind, "reading %s in %s: %w", subject, selection, err)

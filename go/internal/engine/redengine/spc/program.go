@@ -21,16 +21,18 @@ type Writer struct {
 // NewWriter takes every name and alias in the database.
 func NewWriter(taken []string) Writer {
 	// Generated names are the prefix and a number, within the ten characters known to be safe.
-	for attempt := 0; ; attempt++ {
-		prefix := "Z" + strings.ToUpper(strconv.FormatInt(int64(attempt+35), 36)) + "X"
-		if !slices.ContainsFunc(taken, func(name string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }) {
-			return Writer{prefix}
+	const firstNumber = 35 // Z in base 36
+	for number := int64(firstNumber); ; number++ {
+		prefix := "Z" + strings.ToUpper(strconv.FormatInt(number, 36)) + "X"
+		collides := func(name string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }
+		if !slices.ContainsFunc(taken, collides) {
+			return Writer{prefix: prefix}
 		}
 	}
 }
 
 // Program writes the tables, in order, under one selection.
-func (w Writer) Program(selection Selection, tables ...Table) (string, error) {
+func (w Writer) Program(selection Selection, tables ...Tabulation) (string, error) {
 	p := program{prefix: w.prefix, defined: map[Term]string{}}
 	if selection.Entity != "" {
 		p.line("RUNDEF %s", p.newName())
@@ -84,7 +86,8 @@ func Quotable(code string) bool {
 
 func (p *program) quoted(selection Selection) string {
 	if !Quotable(selection.Code) {
-		p.err = fault.New(fault.SPCCompile, "the code %q of %s cannot be written in a RedEngine program", selection.Code, selection.Entity)
+		p.err = fault.New(fault.SPCCompile, "the code %q of %s cannot be written in a RedEngine program",
+			selection.Code, selection.Entity)
 	}
 	return `"` + selection.Code + `"`
 }

@@ -17,7 +17,7 @@ var (
 
 func TestProgramDefinesEachTermOnceAndInheritsFromItsOwner(t *testing.T) {
 	id := Number(person, radio)
-	got, err := NewWriter(nil).Program(Selection{"RADIO", "061471101"},
+	got, err := NewWriter(nil).Program(Selection{Entity: "RADIO", Code: "061471101"},
 		Freq(id, Number(dwelling, radio).InheritedBy(person)), Freq(id, Stored(age)),
 		Freq(Constant(person, 1), Cmpcode(person, radio, 16)), Average(age))
 	want := `RUNDEF ZZX1
@@ -51,13 +51,14 @@ func TestTextCannotChangeAProgram(t *testing.T) {
 			Selection
 			Term
 		}{
-			"code":     {Selection{"RADIO", text}, Stored(age)},
-			"level":    {Selection{text, "1"}, Stored(age)},
+			"code":     {Selection{Entity: "RADIO", Code: text}, Stored(age)},
+			"level":    {Selection{Entity: text, Code: "1"}, Stored(age)},
 			"entity":   {Selection{}, Constant(hostile, 1)},
 			"scope":    {Selection{}, Number(person, hostile)},
 			"variable": {Selection{}, Stored(&schema.Variable{Name: text, Entity: person})},
 		} {
-			if _, err := NewWriter(nil).Program(program.Selection, Freq(program.Term)); fault.KindOf(err) != fault.SPCCompile {
+			_, err := NewWriter(nil).Program(program.Selection, Freq(program.Term))
+			if fault.KindOf(err) != fault.SPCCompile {
 				t.Errorf("%s %q: %v", name, text, err)
 			}
 		}

@@ -63,17 +63,19 @@ func (t Term) Kind() schema.Kind {
 	return schema.Integer
 }
 
-// Table is a FREQ of its terms, or the AVERAGE of its only one.
-type Table struct {
+// Tabulation asks the engine for one table: a FREQ of its terms, or the AVERAGE of its only one.
+type Tabulation struct {
 	Terms   []Term
 	Average bool
 }
 
-// Freq is the table of the terms' joint frequencies.
-func Freq(terms ...Term) Table { return Table{Terms: terms} }
+// Freq asks for the terms' joint frequencies.
+func Freq(terms ...Term) Tabulation { return Tabulation{Terms: terms} }
 
-// Average is the mean of a variable.
-func Average(v *schema.Variable) Table { return Table{Terms: []Term{Stored(v)}, Average: true} }
+// Average asks for the mean of a variable.
+func Average(v *schema.Variable) Tabulation {
+	return Tabulation{Terms: []Term{Stored(v)}, Average: true}
+}
 
 // Selection is one area. The zero value is the whole database.
 type Selection struct {

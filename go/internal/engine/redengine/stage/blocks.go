@@ -28,11 +28,14 @@ func gatherSmall(from *column.Values, entries []uint32) []byte {
 	}
 	out := make([]byte, len(entries))
 	for i, entry := range entries {
-		if state := from.State(int(entry)); state != column.Valid {
+		state := from.State(int(entry))
+		code := from.Ints[entry]
+		switch {
+		case state != column.Valid:
 			out[i] = stateByte(state)
-		} else if code := from.Ints[entry]; uint64(code) < column.SmallCodes {
+		case 0 <= code && code < column.SmallCodes:
 			out[i] = byte(code)
-		} else {
+		default:
 			return nil
 		}
 	}
@@ -77,9 +80,7 @@ func (r *Records) Read(v *schema.Variable, rows column.Span, into *column.Vector
 		into.SetPlain(v.Type)
 		return nil
 	}
-	blocks := r.columns[v.FullName()].blocks
-	blocks = blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Hi > rows.Lo }):]
-	blocks = blocks[:sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Lo >= rows.Hi })]
+	blocks := overlapping(r.columns[v.FullName()].blocks, rows)
 	if len(blocks) == 0 || blocks[0].rows.Lo > rows.Lo || blocks[len(blocks)-1].rows.Hi < rows.Hi {
 		return fault.New(fault.Internal, "rows %d to %d of %s were not fetched", rows.Lo, rows.Hi, v.FullName())
 	}
@@ -99,6 +100,13 @@ func (r *Records) Read(v *schema.Variable, rows column.Span, into *column.Vector
 		out = append(out, data[wanted.Lo:wanted.Hi]...)
 	}
 	return nil
+}
+
+// overlapping returns those of some sorted blocks that hold any of rows.
+func overlapping(blocks []block, rows column.Span) []block {
+	lo := sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Hi > rows.Lo })
+	hi := sort.Search(len(blocks), func(i int) bool { return blocks[i].rows.Lo >= rows.Hi })
+	return blocks[lo:hi]
 }
 
 // within is the part of rows that the block holds, counted from the block's start.

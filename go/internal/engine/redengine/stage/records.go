@@ -17,7 +17,7 @@ import (
 
 // Records implements engine.Records.
 type Records struct {
-	*catalog.Catalog
+	catalog  *catalog.Catalog
 	request  engine.Request
 	nestings map[*schema.Entity]*nesting
 	store    store
@@ -35,9 +35,15 @@ type stagedColumn struct {
 func newRecords(c *catalog.Catalog, request engine.Request) (_ *Records, err error) {
 	request.BatchWidth = cmp.Or(request.BatchWidth, DefaultWidth)
 	if request.BatchWidth < 1 || request.BatchWidth > maxWidth {
-		return nil, fault.New(fault.Usage, "batch_width must be from 1 to %d, not %d; each variable more doubles the engine's work", maxWidth, request.BatchWidth)
+		return nil, fault.New(fault.Usage, "batch_width must be from 1 to %d, not %d; "+
+			"each variable more doubles the engine's work", maxWidth, request.BatchWidth)
 	}
-	r := &Records{Catalog: c, request: request, nestings: map[*schema.Entity]*nesting{}, columns: map[string]*stagedColumn{}}
+	r := &Records{
+		catalog:  c,
+		request:  request,
+		nestings: map[*schema.Entity]*nesting{},
+		columns:  map[string]*stagedColumn{},
+	}
 	for _, table := range request.Tables {
 		if table.Entity.IsRecord() {
 			if r.nestings[table.Entity], err = r.newNesting(table.Entity); err != nil {
@@ -70,23 +76,28 @@ func (r *Records) fill(ctx context.Context, workers int) error {
 		return err
 	}
 	err = parallel.Each(ctx, workers, len(programs), func(ctx context.Context, i int) error {
-		return r.Run(ctx, r.Select(programs[i].area), programs[i].tasks...)
+		return r.catalog.Runner.Run(ctx, r.catalog.Select(programs[i].area), programs[i].tasks...)
 	})
-	for i := 0; i < len(r.request.Tables) && err == nil; i++ {
-		err = r.finishLinks(r.request.Tables[i].Entity)
+	if err != nil {
+		return err
+	}
+	for _, table := range r.request.Tables {
+		if err := r.finishLinks(table.Entity); err != nil {
+			return err
+		}
 	}
 	for _, c := range r.columns {
 		slices.SortFunc(c.blocks, func(a, b block) int { return a.rows.Lo - b.rows.Lo })
 	}
-	return err
+	return nil
 }
 
 // programs cuts the jobs into programs, so that even one huge area keeps every worker busy.
 func (r *Records) programs() (programs []job, err error) {
 	jobs, err := r.plan()
 	for _, j := range jobs {
-		for _, tasks := range r.Pack(j.tasks) {
-			programs = append(programs, job{j.area, tasks})
+		for _, tasks := range r.catalog.Runner.Pack(j.tasks) {
+			programs = append(programs, job{area: j.area, tasks: tasks})
 		}
 	}
 	return programs, err
@@ -105,7 +116,7 @@ func Explain(c *catalog.Catalog, request engine.Request) (out engine.Explanation
 			out.FreqRows += task.Rows
 		}
 		if program.area == programs[0].area {
-			text, err := r.Text(r.Select(program.area), program.tasks)
+			text, err := r.catalog.Runner.Text(r.catalog.Select(program.area), program.tasks)
 			if err != nil {
 				return out, err
 			}

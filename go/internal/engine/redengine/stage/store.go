@@ -78,5 +78,6 @@ func (s *store) close() error {
 }
 
 func temporaryFault(err error) error {
-	return fault.Wrap(fault.Output, err, "cannot use a temporary file in %s; free some space there, or set TMPDIR to another folder", os.TempDir())
+	return fault.Wrap(fault.Output, err,
+		"cannot use a temporary file in %s; free some space there, or set TMPDIR to another folder", os.TempDir())
 }

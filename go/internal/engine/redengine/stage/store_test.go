@@ -26,7 +26,11 @@ func TestStoreSpillsToAFileThatHasNoName(t *testing.T) {
 			t.Errorf("block %d: %v", i, err)
 		}
 	}
-	if names, _ := os.ReadDir(folder); s.inMemory > memoryLimit || s.spilt == 0 || len(names) > 0 && runtime.GOOS != "windows" {
-		t.Errorf("%d bytes in memory, %d spilt, files %v", s.inMemory, s.spilt, names)
+	if s.inMemory > memoryLimit || s.spilt == 0 {
+		t.Errorf("%d bytes in memory, %d spilt", s.inMemory, s.spilt)
+	}
+	names, _ := os.ReadDir(folder)
+	if len(names) > 0 && runtime.GOOS != "windows" {
+		t.Errorf("the folder holds %v", names)
 	}
 }

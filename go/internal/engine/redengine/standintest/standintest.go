@@ -36,11 +36,13 @@ func Library(t testing.TB, switches ...string) string {
 		}
 		return output
 	}
-	root := filepath.Dir(string(must(exec.Command("go", "env", "GOMOD").Output())))
+	goMod := must(exec.Command("go", "env", "GOMOD").Output())
+	root := filepath.Dir(string(goMod))
 	must(exec.Command("make", "-s", "-C", filepath.Join(root, "standin")).CombinedOutput())
 	folder := t.TempDir()
 	library := filepath.Join(folder, "libredengine-standin.so")
-	must(nil, os.WriteFile(library, must(os.ReadFile(filepath.Join(root, "build", "standin", "all.so"))), 0o755))
+	built := must(os.ReadFile(filepath.Join(root, "build", "standin", "all.so")))
+	must(nil, os.WriteFile(library, built, 0o755))
 	must(nil, os.WriteFile(filepath.Join(folder, "switches.txt"), []byte(strings.Join(switches, "\n")), 0o644))
 	return library
 }

@@ -82,24 +82,13 @@ func (pool *Pool) Run(ctx context.Context, program Program, use func(output int,
 		return err
 	}
 	defer func() { pool.release(p) }()
-	used := 0
+	used := 0 // outputs, which a second try must not pass on again
 	for attempt := 1; ; attempt++ {
 		if p == nil {
-			if p, _, err = pool.launch(ctx); fault.KindOf(err) == fault.DatabaseOpen {
-				return fault.New(fault.DatabaseOpen, "%w. It did open before: if it is locked against a second process, use `workers=1`", err)
-			}
+			p, err = pool.launchAnother(ctx)
 		}
 		if p != nil {
-			output := -1
-			var end *reply
-			end, err = p.exchange(ctx, pool.timeout, program, func(cells *freq.Cells) error {
-				if output++; output < used {
-					return nil
-				}
-				used++
-				return use(output, cells)
-			})
-			pool.noteWarnings(end)
+			used, err = pool.try(ctx, p, program, used, use)
 		}
 		if fault.KindOf(err) != fault.Engine {
 			return err
@@ -112,6 +101,33 @@ func (pool *Pool) Run(ctx context.Context, program Program, use func(output int,
 			return err
 		}
 	}
+}
+
+// launchAnother starts a worker after the first.
+func (pool *Pool) launchAnother(ctx context.Context) (*process, error) {
+	p, _, err := pool.launch(ctx)
+	if fault.KindOf(err) == fault.DatabaseOpen {
+		return nil, fault.New(fault.DatabaseOpen,
+			"%w. It did open before: if it is locked against a second process, use `workers=1`", err)
+	}
+	return p, err
+}
+
+// try runs a program once, skipping the outputs that are already used. It returns how many are used now.
+func (pool *Pool) try(
+	ctx context.Context, p *process, program Program, used int, use func(output int, cells *freq.Cells) error,
+) (int, error) {
+	output := -1
+	end, err := p.exchange(ctx, pool.timeout, program, func(cells *freq.Cells) error {
+		output++
+		if output < used {
+			return nil
+		}
+		used++
+		return use(output, cells)
+	})
+	pool.noteWarnings(end)
+	return used, err
 }
 
 // acquire waits for a place, and returns an idle worker or nil.
@@ -183,5 +199,6 @@ func (pool *Pool) Close() {
 	for _, p := range pool.idle {
 		p.stop()
 	}
-	pool.idle, pool.closed = nil, true
+	pool.idle = nil
+	pool.closed = true
 }

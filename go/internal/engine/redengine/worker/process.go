@@ -57,7 +57,9 @@ func startProcess(setup Setup) (*process, error) {
 	if setup.Database != "" {
 		p.cmd.Dir = filepath.Dir(setup.Database) // where the engine looks for a .dicx's data files
 	}
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.printed, &p.printed, time.Second
+	p.cmd.Stdout = &p.printed
+	p.cmd.Stderr = &p.printed
+	p.cmd.WaitDelay = time.Second
 	read, write, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -71,21 +73,33 @@ func startProcess(setup Setup) (*process, error) {
 		read.Close()
 		return nil, err
 	}
-	p.pipe, p.requests, p.replies = read, gob.NewEncoder(stdin), gob.NewDecoder(bufio.NewReaderSize(read, 1<<16))
+	p.pipe = read
+	p.requests = gob.NewEncoder(stdin)
+	p.replies = gob.NewDecoder(bufio.NewReaderSize(read, 1<<16))
 	return p, nil
 }
 
 // exchange sends a request, passes on the cells that come back and returns the last reply.
 // After an error from anything but the reply itself, the process is dead.
-func (p *process) exchange(ctx context.Context, timeout time.Duration, request any, use func(*freq.Cells) error) (*reply, error) {
+func (p *process) exchange(
+	ctx context.Context, timeout time.Duration, request any, use func(*freq.Cells) error,
+) (*reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimedOut)
 	defer cancel()
-	defer context.AfterFunc(ctx, p.stop)()
+	stopWatching := context.AfterFunc(ctx, func() {
+		var ignored error // the pipe closes all the same, which ends the exchange
+		defer fault.Recover(&ignored)
+		p.stop()
+	})
+	defer stopWatching()
 	p.printed.reset()
-	for err := p.requests.Encode(request); err == nil; {
+	if p.requests.Encode(request) != nil {
+		return nil, p.giveUp(ctx, timeout)
+	}
+	for {
 		var r reply
-		if err = p.replies.Decode(&r); err != nil {
-			break
+		if p.replies.Decode(&r) != nil {
+			return nil, p.giveUp(ctx, timeout)
 		}
 		if r.Cells == nil {
 			p.resident = r.Resident
@@ -96,23 +110,29 @@ func (p *process) exchange(ctx context.Context, timeout time.Duration, request a
 			return nil, err
 		}
 	}
+}
+
+// giveUp stops a worker whose pipes broke, and says why they did.
+func (p *process) giveUp(ctx context.Context, timeout time.Duration) error {
 	p.stop()
 	switch {
 	case context.Cause(ctx) == errTimedOut:
-		return nil, fault.New(fault.Engine, "%w (%v); raise the timeout option, or partition at a lower level", errTimedOut, timeout)
+		return fault.New(fault.Engine, "%w (%v); raise the timeout option, or partition at a lower level",
+			errTimedOut, timeout)
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
-	return nil, fault.New(fault.Engine, "%w (%v); if memory ran out, use fewer workers%s", ErrCrashed, p.cmd.ProcessState, p.printed.quote())
+	return fault.New(fault.Engine, "%w (%v); if memory ran out, use fewer workers%s",
+		ErrCrashed, p.cmd.ProcessState, p.printed.quote())
 }
 
 // stop kills the worker. It has nothing to save, and the engine's own shutdown could hang.
 func (p *process) stop() {
 	p.stopped.Do(func() {
+		defer p.pipe.Close()
 		p.dead.Store(true)
 		_ = p.cmd.Process.Kill()
 		_ = p.cmd.Wait()
-		p.pipe.Close()
 	})
 }
 
@@ -126,7 +146,8 @@ func (f *firstWords) Write(data []byte) (int, error) {
 	const limit = 300
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.text = append(f.text, data[:min(len(data), limit-len(f.text))]...)
+	room := limit - len(f.text)
+	f.text = append(f.text, data[:min(len(data), room)]...)
 	return len(data), nil
 }
 

@@ -24,7 +24,8 @@ func openReplies(descriptor uintptr) *os.File {
 
 // exitWithParent covers a parent whose forked children keep the request pipe open.
 func exitWithParent() {
-	for parent := os.Getppid(); os.Getppid() == parent; {
+	parent := os.Getppid()
+	for os.Getppid() == parent {
 		time.Sleep(250 * time.Millisecond)
 	}
 	exitNow()

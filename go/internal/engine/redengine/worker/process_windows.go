@@ -11,7 +11,8 @@ import (
 
 func startWithReplies(cmd *exec.Cmd, replies *os.File) error {
 	handle := replies.Fd()
-	if err := windows.SetHandleInformation(windows.Handle(handle), windows.HANDLE_FLAG_INHERIT, windows.HANDLE_FLAG_INHERIT); err != nil {
+	const inherit = windows.HANDLE_FLAG_INHERIT
+	if err := windows.SetHandleInformation(windows.Handle(handle), inherit, inherit); err != nil {
 		return err
 	}
 	cmd.Env = append(cmd.Environ(), fmt.Sprintf("%s=%d", repliesVariable, handle))

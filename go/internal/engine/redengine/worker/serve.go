@@ -37,20 +37,38 @@ func Serve() {
 	}
 	// These goroutines notice the parent's end even while the engine hangs.
 	programs := make(chan Program, 1)
-	go func() {
-		for {
-			var program Program
-			if requests.Decode(&program) != nil {
-				exitNow()
-			}
-			programs <- program
-		}
-	}()
-	go exitWithParent()
+	inBackground(func() { forwardPrograms(requests, programs) })
+	inBackground(exitWithParent)
 
 	s.answer(s.start)
 	for program := range programs {
 		s.answer(func(end *reply) error { return s.run(program, end) })
+	}
+}
+
+// inBackground starts a goroutine that the worker cannot do without. If it panics, the worker prints why and ends.
+func inBackground(work func()) {
+	go func() {
+		var err error
+		defer func() {
+			if err != nil {
+				fmt.Fprintln(os.Stderr, err)
+				exitNow()
+			}
+		}()
+		defer fault.Recover(&err)
+		work()
+	}()
+}
+
+// forwardPrograms ends the worker when the parent's pipe closes.
+func forwardPrograms(requests *gob.Decoder, programs chan<- Program) {
+	for {
+		var program Program
+		if requests.Decode(&program) != nil {
+			exitNow()
+		}
+		programs <- program
 	}
 }
 
@@ -70,7 +88,8 @@ func (s *server) send(r *reply) {
 func (s *server) answer(work func(end *reply) error) {
 	var end reply
 	if err := work(&end); err != nil {
-		end.Kind, end.Message = fault.KindOf(err), err.Error()
+		end.Kind = fault.KindOf(err)
+		end.Message = err.Error()
 	}
 	end.Resident = memory.Resident()
 	s.send(&end)
@@ -78,8 +97,9 @@ func (s *server) answer(work func(end *reply) error) {
 
 func (s *server) start(end *reply) error {
 	if err := binding.Load(s.setup.Library); err != nil {
-		return fault.New(fault.IncompatibleRuntime, "RedEngine at %s cannot be loaded: %v\nNewer builds need newer system libraries; "+
-			"`rxdb engine install --from` takes another build", s.setup.Library, err)
+		return fault.New(fault.IncompatibleRuntime, "RedEngine at %s cannot be loaded: %v\n"+
+			"Newer builds need newer system libraries; `rxdb engine install --from` takes another build",
+			s.setup.Library, err)
 	}
 	end.Greeting = Greeting{Version: binding.Version(), CanCloseSessions: binding.CanCloseSessions()}
 	if s.setup.Encoding != "" {
@@ -103,9 +123,10 @@ func (s *server) open() error {
 	if s.dictionary != nil {
 		s.dictionary.Close()
 	}
-	if s.dictionary = binding.Open(s.setup.Database); s.dictionary == nil {
-		return fault.New(fault.DatabaseOpen, "RedEngine cannot open %s, and gives no reason; check that it is a whole Redatam database, "+
-			"with its data files beside it", s.setup.Database)
+	s.dictionary = binding.Open(s.setup.Database)
+	if s.dictionary == nil {
+		return fault.New(fault.DatabaseOpen, "RedEngine cannot open %s, and gives no reason; "+
+			"check that it is a whole Redatam database, with its data files beside it", s.setup.Database)
 	}
 	return nil
 }
@@ -128,8 +149,10 @@ func (s *server) run(program Program, end *reply) error {
 	}
 	// An empty table may come as no output at all, which is unambiguous only if it was the only one.
 	outputs := result.Outputs()
-	if outputs != len(program.Outputs) && (outputs > 0 || len(program.Outputs) > 1) {
-		return fault.New(fault.Engine, "RedEngine returned %d tables for a program of %d", outputs, len(program.Outputs))
+	oneEmptyTable := outputs <= 0 && len(program.Outputs) == 1
+	if outputs != len(program.Outputs) && !oneEmptyTable {
+		return fault.New(fault.Engine, "RedEngine returned %d tables for a program of %d",
+			outputs, len(program.Outputs))
 	}
 	for i, output := range program.Outputs {
 		cells, add := s.gatherer(output)
@@ -173,7 +196,8 @@ func sortDiagnostics(diagnostics []binding.Diagnostic, end *reply) error {
 		}
 	}
 	if len(errors) > 0 {
-		return fault.New(fault.SPCCompile, "RedEngine rejected the program: %s", strings.Join(errors[:min(len(errors), 3)], "; "))
+		shown := errors[:min(len(errors), 3)]
+		return fault.New(fault.SPCCompile, "RedEngine rejected the program: %s", strings.Join(shown, "; "))
 	}
 	return nil
 }
