@@ -102,7 +102,9 @@ func requireCaught(t *testing.T, db engine.Database, cause string) {
 func misreadFrom(t *testing.T, dictionary, file string) engine.Database {
 	db := testkit.Open(t, dictionary)
 	x := db.Schema().Named("P").VariableNamed("X")
-	classic.MisreadColumn(db, x, filepath.Join(filepath.Dir(dictionary), file))
+	if err := classic.MisreadColumn(db, x, filepath.Join(filepath.Dir(dictionary), file)); err != nil {
+		t.Fatal(err)
+	}
 	return db
 }
 

@@ -9,8 +9,11 @@ import (
 // These put faults into the fast reader alone, as a bug in it would.
 
 // MisreadColumn makes it take a variable's bytes from another file.
-func MisreadColumn(db engine.Database, v *schema.Variable, path string) {
-	db.(*database).columns[v.Entity][v.Name].file.Path = path
+// The file brings its own time of writing, or it could pass for a source that changed.
+func MisreadColumn(db engine.Database, v *schema.Variable, path string) (err error) {
+	file := &db.(*database).columns[v.Entity][v.Name].file
+	file.File, err = engine.Stat(path, file.Name)
+	return err
 }
 
 // MisreadPointers lets change edit the offsets that it has for an entity with a short pointer file.
