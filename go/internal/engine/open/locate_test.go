@@ -5,8 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
+
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/store/dataset"
 )
 
 func TestTopIsWhatTheUserNamedAndHoldsTheData(t *testing.T) {
@@ -50,6 +54,19 @@ func TestTopIsWhatTheUserNamedAndHoldsTheData(t *testing.T) {
 		}
 		if _, err := os.Stat(filepath.Join(top, c.absent)); err == nil {
 			t.Errorf("%s: %q has %s", c.named, top, c.absent)
+		}
+	}
+}
+
+func TestADatasetIsNamedAsSuchEvenIfUnfinished(t *testing.T) {
+	for _, name := range []string{dataset.ManifestFile, dataset.CheckpointDir + "/0.json"} {
+		folder := t.TempDir()
+		if err := os.CopyFS(folder, fstest.MapFS{name: {}}); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Database(t.Context(), Request{Options: engine.Options{Path: folder}})
+		if err == nil || !strings.Contains(err.Error(), "is an extracted dataset") {
+			t.Errorf("with %s: got %v", name, err)
 		}
 	}
 }
