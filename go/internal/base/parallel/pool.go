@@ -39,13 +39,22 @@ func (p *Pool[S]) Do(ctx context.Context, work func(scratch *S) error) error {
 	}
 }
 
-// Map is Ordered, with the producing done by the pool's workers.
-func Map[S, T any](ctx context.Context, p *Pool[S], n int, produce func(scratch *S, i int) (T, error), consume func(i int, item T) error) error {
-	return Ordered(ctx, p.Size(), n, func(ctx context.Context, i int) (item T, err error) {
+// Pooled makes produce wait for one of the pool's workers.
+func Pooled[S, T any](p *Pool[S], produce func(scratch *S, i int) (T, error)) func(context.Context, int) (T, error) {
+	return func(ctx context.Context, i int) (item T, err error) {
 		err = p.Do(ctx, func(scratch *S) (err error) {
 			item, err = produce(scratch, i)
 			return err
 		})
 		return item, err
-	}, consume)
+	}
+}
+
+// Map is Ordered, with the producing done by the pool's workers.
+func Map[S, T any](
+	ctx context.Context, p *Pool[S], n int,
+	produce func(scratch *S, i int) (T, error),
+	consume func(i int, item T) error,
+) error {
+	return Ordered(ctx, p.Size(), n, Pooled(p, produce), consume)
 }
