@@ -41,28 +41,43 @@ var (
 func register[Request any](name string, run func(*call, Request) (any, error)) {
 	operations[name] = func(c *call, body []byte) (any, error) {
 		var request Request
-		err := json.Unmarshal(body, &request)
-		if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
-			argument := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
-			return nil, fault.New(fault.Usage, "%s cannot be this %s; it takes %s", argument, mismatch.Value, cmp.Or(kindNames[mismatch.Type.Kind()], "another kind of value"))
-		}
-		if err != nil {
-			return nil, fault.New(fault.Usage, "the arguments of %s cannot be used: %w", name, err)
+		if err := json.Unmarshal(body, &request); err != nil {
+			return nil, badArguments(name, err)
 		}
 		return run(c, request)
 	}
 }
 
+// badArguments explains a request that could not be decoded.
+func badArguments(operation string, err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return fault.New(fault.Usage, "the arguments of %s cannot be used: %w", operation, err)
+	}
+	lastDot := strings.LastIndex(mismatch.Field, ".")
+	argument := mismatch.Field[lastDot+1:]
+	wanted := cmp.Or(kindNames[mismatch.Type.Kind()], "another kind of value")
+	return fault.New(fault.Usage, "%s cannot be this %s; it takes %s", argument, mismatch.Value, wanted)
+}
+
 var kindNames = map[reflect.Kind]string{
-	reflect.Int: "a whole number", reflect.Int64: "a whole number", reflect.Uint64: "a whole number from 0 up", reflect.Float64: "a number",
-	reflect.Bool: "True or False", reflect.String: "text", reflect.Slice: "a list", reflect.Map: "a mapping",
+	reflect.Int:     "a whole number",
+	reflect.Int64:   "a whole number",
+	reflect.Uint64:  "a whole number from 0 up",
+	reflect.Float64: "a number",
+	reflect.Bool:    "True or False",
+	reflect.String:  "text",
+	reflect.Slice:   "a list",
+	reflect.Map:     "a mapping",
 }
 
 // targeted is a request that holds the handle of what it acts on.
 type targeted interface{ handle() uint64 }
 
 // on registers an operation on the value that find gives for its request's handle.
-func on[T any, Request targeted](name string, find func(*call, uint64) (T, error), run func(*call, T, Request) (any, error)) {
+func on[T any, Request targeted](
+	name string, find func(*call, uint64) (T, error), run func(*call, T, Request) (any, error),
+) {
 	register(name, func(c *call, request Request) (any, error) {
 		target, err := find(c, request.handle())
 		if err != nil {
@@ -87,18 +102,31 @@ func (c *call) report(p progress) {
 func begin(operation string, request []byte) uint64 {
 	c := &call{reply: make(chan []byte, 1), warnings: make(chan progress, 64)}
 	c.Context, c.cancel = context.WithCancel(context.Background())
-	go func() {
-		reply, err := c.run(operation, request)
-		if err != nil {
-			reply = message("error", map[string]any{"type": fault.KindOf(err), "message": err.Error()})
-		}
-		c.reply <- reply
-	}()
+	go func() { c.reply <- c.answer(operation, request) }()
 	return calls.add(c)
 }
 
-func (c *call) run(operation string, request []byte) (reply []byte, err error) {
-	defer fault.Recover(&err)
+// answer always gives a reply, whatever panics.
+func (c *call) answer(operation string, request []byte) (reply []byte) {
+	var panicked error
+	defer func() {
+		if panicked != nil {
+			reply = errorMessage(panicked)
+		}
+	}()
+	defer fault.Recover(&panicked)
+	reply, err := c.run(operation, request)
+	if err != nil {
+		return errorMessage(err)
+	}
+	return reply
+}
+
+func errorMessage(err error) []byte {
+	return message("error", map[string]any{"type": fault.KindOf(err), "message": err.Error()})
+}
+
+func (c *call) run(operation string, request []byte) ([]byte, error) {
 	defer func() { releaseAll(c.uses) }()
 	run, ok := operations[operation]
 	if !ok {

@@ -20,8 +20,10 @@ func TestAPanicBecomesAnErrorAndLetsGoOfHandles(t *testing.T) {
 		}
 		panic("broken")
 	})
-	reply := string(wait(begin("test.panic", []byte("{}")), time.Minute))
-	if !strings.Contains(reply, `"type":"Error"`) || !strings.Contains(reply, "broken") || !closed {
+	id := begin("test.panic", []byte("{}"))
+	reply := string(wait(id, time.Minute))
+	reported := strings.Contains(reply, `"type":"Error"`) && strings.Contains(reply, "broken")
+	if !reported || !closed {
 		t.Errorf("closed: %v; reply: %s", closed, reply)
 	}
 }

@@ -88,7 +88,8 @@ func use[T any](c *call, handle uint64) (value T, err error) {
 		return value, fault.New(fault.Usage, "this object has been closed; open it again")
 	}
 	c.uses = append(c.uses, r)
-	if value, ok = r.value.(T); !ok {
+	value, ok = r.value.(T)
+	if !ok {
 		return value, fault.New(fault.Usage, "this operation does not apply to this kind of object")
 	}
 	return value, nil

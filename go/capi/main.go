@@ -35,7 +35,9 @@ func rxdb_begin(operation, request *C.char) C.uint64_t {
 
 //export rxdb_wait
 func rxdb_wait(id C.uint64_t, milliseconds C.int) *C.char {
-	return C.CString(string(wait(uint64(id), time.Duration(milliseconds)*time.Millisecond)))
+	patience := time.Duration(milliseconds) * time.Millisecond
+	reply := wait(uint64(id), patience)
+	return C.CString(string(reply))
 }
 
 //export rxdb_cancel

@@ -13,7 +13,7 @@ import (
 type database struct {
 	request open.Request
 	mutex   sync.Mutex
-	open    *resource // a *source.Source
+	open    *resource // a *open.Source
 }
 
 // current returns the source as it is now, which stays open until the call ends.

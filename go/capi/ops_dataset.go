@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"rxdb/go/internal/analysis/sql"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
@@ -8,6 +10,9 @@ import (
 )
 
 func init() {
+	register("is_dataset", func(_ *call, request struct{ Path string }) (any, error) {
+		return dataset.IsIn(os.DirFS(request.Path)), nil
+	})
 	register("load", func(_ *call, request struct {
 		Path string
 		schema.Reading
@@ -19,7 +24,8 @@ func init() {
 		if err := d.Schema.DecideForDataset(request.Reading); err != nil {
 			return nil, err
 		}
-		return map[string]any{"handle": keep(d, nil), "fingerprint": d.Manifest.Fingerprint, "subset": d.Subset()}, nil
+		handle := keep(d, nil)
+		return map[string]any{"handle": handle, "fingerprint": d.Manifest.Fingerprint, "subset": d.Subset()}, nil
 	})
 	on("manifest", use[*dataset.Dataset], func(_ *call, d *dataset.Dataset, _ sourceRequest) (any, error) {
 		return d.Manifest, nil

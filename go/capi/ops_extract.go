@@ -35,7 +35,8 @@ func init() {
 		j := &job{}
 		j.driver.Store(c)
 		request.SourcePath = s.Path
-		j.Job, err = extract.Begin(c, s.Database, request.Request, func(p extract.Progress) { j.driver.Load().report(progress(p)) })
+		report := func(p extract.Progress) { j.driver.Load().report(progress(p)) }
+		j.Job, err = extract.Begin(c, s.Database, request.Request, report)
 		if err != nil {
 			return nil, err
 		}
@@ -60,9 +61,8 @@ func runValidation(c *call, request struct {
 	Dataset string `json:"path"`
 	Level   string `json:"level"`
 }) (any, error) {
-	options := validate.Options{Level: request.Level, Totals: request.Request, Progress: func(done, total int64) {
-		c.report(progress{Stage: "validating", Done: done, Total: total})
-	}}
+	report := func(done, total int64) { c.report(progress{Stage: "validating", Done: done, Total: total}) }
+	options := validate.Options{Level: request.Level, Totals: request.Request, Progress: report}
 	if request.Source != 0 {
 		s, err := c.source(request.Source)
 		if err != nil {

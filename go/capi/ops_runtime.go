@@ -22,38 +22,54 @@ func init() {
 	})
 }
 
-// info describes the engine that a database uses or, without one, the RedEngine that would be found.
-func info(c *call, request struct {
+type infoRequest struct {
 	sourceRequest
 	RedEngine string `json:"redengine"`
-}) (any, error) {
-	out := struct {
-		version.Host
-		DuckDB string `json:"duckdb_version"`
-		engine.Runtime
-		Compatible *bool  `json:"redengine_compatible"`
-		Problem    string `json:"redengine_problem,omitempty"`
-	}{Host: version.ThisHost(), DuckDB: duckdb.Version()}
+}
+
+type infoReply struct {
+	version.Host
+	DuckDB string `json:"duckdb_version"`
+	engine.Runtime
+	Compatible *bool  `json:"redengine_compatible"`
+	Problem    string `json:"redengine_problem,omitempty"`
+}
+
+// info describes the engine that a database uses or, without one, the RedEngine that would be found.
+func info(c *call, request infoRequest) (any, error) {
+	out := infoReply{Host: version.ThisHost(), DuckDB: duckdb.Version()}
 	if request.Source != 0 {
 		s, err := c.source(request.Source)
 		if err != nil {
 			return nil, err
 		}
-		if out.Runtime = s.Database.Runtime(); out.RedEngineVersion != nil {
+		out.Runtime = s.Database.Runtime()
+		if out.RedEngineVersion != nil {
 			out.Compatible = new(true)
 		}
 		return out, nil
 	}
 	runtime, err := redengine.Info(c, request.RedEngine)
-	if fault.KindOf(err) == fault.IncompatibleRuntime {
+	switch {
+	case fault.KindOf(err) == fault.IncompatibleRuntime:
 		// Classic databases need no RedEngine, so its absence is news and not a failure.
-		runtime, out.Problem = engine.Runtime{Engine: engine.Native, Capabilities: map[string]*bool{}}, err.Error()
-		for _, name := range engine.CoreCapabilities {
-			runtime.Capabilities[name] = nil
-		}
-	} else if err != nil {
+		out.Runtime = unprobedRuntime()
+		out.Compatible = new(false)
+		out.Problem = err.Error()
+	case err != nil:
 		return nil, err
+	default:
+		out.Runtime = runtime
+		out.Compatible = new(true)
 	}
-	out.Runtime, out.Compatible = runtime, new(err == nil)
 	return out, nil
+}
+
+// unprobedRuntime is the native engine, with every capability unknown.
+func unprobedRuntime() engine.Runtime {
+	runtime := engine.Runtime{Engine: engine.Native, Capabilities: map[string]*bool{}}
+	for _, name := range engine.CoreCapabilities {
+		runtime.Capabilities[name] = nil
+	}
+	return runtime
 }

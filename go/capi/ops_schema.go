@@ -1,19 +1,18 @@
 package main
 
 import (
-	"os"
 	"slices"
 
 	"rxdb/go/internal/analysis/codebook"
-	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/analysis/export"
 	"rxdb/go/internal/model/schema"
 )
 
 type schemaRequest struct {
 	Schema uint64 `json:"schema"`
 	Name   string `json:"name"`
-	Path   string `json:"path"`
 	Format string `json:"format"`
+	export.Destination
 }
 
 func (r schemaRequest) handle() uint64 { return r.Schema }
@@ -51,13 +50,7 @@ func init() {
 	onSchema("schema.search", func(_ *call, s *schema.Schema, request schemaRequest) (any, error) {
 		return places(s, codebook.Search(s, request.Name)...), nil
 	})
-	onSchema("schema.export", func(_ *call, s *schema.Schema, request schemaRequest) (_ any, err error) {
-		var content []byte
-		if request.Format == "csv" {
-			content = codebook.CSV(s)
-		} else if content, err = codebook.HTML(s); err != nil {
-			return nil, err
-		}
-		return nil, fault.Wrap(fault.Output, os.WriteFile(request.Path, content, 0o666), "cannot write the codebook")
+	onSchema("schema.export", func(c *call, s *schema.Schema, request schemaRequest) (any, error) {
+		return nil, codebook.Export(c, s, request.Format, request.Destination)
 	})
 }

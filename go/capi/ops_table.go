@@ -22,7 +22,12 @@ func (c *call) keepTable(table *result.Table, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{"handle": c.keepWithUses(table, table.Close), "columns": table.Columns(), "rows": table.Rows, "notes": table.Notes}, nil
+	return map[string]any{
+		"handle":  c.keepWithUses(table, table.Close),
+		"columns": table.Columns(),
+		"rows":    table.Rows,
+		"notes":   table.Notes,
+	}, nil
 }
 
 func init() {

@@ -36,7 +36,9 @@ def names(value: Names | None, argument: str) -> list[str] | None:
     """Take names in a list or between commas. A codebook's entities and variables stand for their names."""
     if value is None:
         return None
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    items = value.split(",") if isinstance(value, str) else value
+    if not isinstance(items, Iterable):
+        items = [items]
     return [_name(item, argument) for item in items]
 
 
@@ -60,7 +62,9 @@ def reading(as_declared: bool, keep_codes: Names | None, missing: MissingCodes |
     """What the user says of the codes' meaning."""
     if missing is not None and not isinstance(missing, Mapping):
         raise UsageError(f'`missing` takes codes by variable, as in `missing={{"EDAD": [99]}}`, not {missing!r}')
-    codes = {_name(name, "missing"): [str(code) for code in _listed(given)] for name, given in (missing or {}).items()}
+    codes = {}
+    for name, given in (missing or {}).items():
+        codes[_name(name, "missing")] = [str(code) for code in _listed(given)]
     return {"as_declared": as_declared, "keep_codes": names(keep_codes, "keep_codes"), "missing": codes or None}
 
 
@@ -92,16 +96,19 @@ def _pairs(selection: Any) -> list[tuple[str, Any]]:
         return [(entity, code) for entity, codes in selection.items() for code in _listed(codes)]
     if hasattr(selection, "entity") and hasattr(selection, "code"):
         return [(selection.entity, selection.code)]
-    if (
-        isinstance(selection, tuple)
-        and len(selection) == 2
-        and isinstance(selection[0], str)
-        and "=" not in selection[0]
-    ):
-        return _pairs({selection[0]: selection[1]})
+    if _is_entity_and_codes(selection):
+        entity, codes = selection
+        return _pairs({entity: codes})
     if isinstance(selection, Iterable) and not isinstance(selection, str):
         return [pair for item in selection for pair in _pairs(item)]
     raise UsageError(f"a selection names an entity and a code, as in PROV=02; {selection!r} does not")
+
+
+def _is_entity_and_codes(selection: object) -> bool:
+    """Tell ("PROV", "02") from two selections, such as ("PROV=02", "PROV=06")."""
+    if not isinstance(selection, tuple) or len(selection) != 2:
+        return False
+    return isinstance(selection[0], str) and "=" not in selection[0]
 
 
 def _listed(codes: Any) -> Iterable[Any]:

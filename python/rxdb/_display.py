@@ -61,4 +61,5 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[object]], caption:
 
     body = "".join(line("td", row) for row in rows)
     table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
-    return f'<div style="overflow-x:auto">{f"<p>{escape(caption)}</p>" if caption else ""}{table}</div>'
+    heading = f"<p>{escape(caption)}</p>" if caption else ""
+    return f'<div style="overflow-x:auto">{heading}{table}</div>'

@@ -13,7 +13,6 @@ from typing import Any, Protocol, TypeAlias
 from weakref import WeakValueDictionary
 
 from rxdb import _native, errors
-from rxdb.database import Database
 
 
 class DaskClient(Protocol):
@@ -24,20 +23,23 @@ Executor: TypeAlias = futures.Executor | DaskClient
 
 
 # The databases that are being extracted from this process, which tasks on its threads share.
-_driving: WeakValueDictionary[str, Database] = WeakValueDictionary()
+_driving: WeakValueDictionary[str, _native.Handle] = WeakValueDictionary()
 
 
 def extract(
-    executor: Executor, database: Database, request: dict[str, Any], report: Callable[[dict[str, Any]], None]
+    executor: Executor, opening: dict[str, Any], request: dict[str, Any], report: Callable[[dict[str, Any]], None]
 ) -> Any:
-    """Plan and finish here, under the dataset's lock, and leave each part to the executor."""
+    """Plan and finish here, under the dataset's lock, and leave each part to the executor.
+
+    `opening` is the request that opened the source, with which other processes open it again.
+    """
     if hasattr(executor, "get_executor"):
         # Not pure: Dask must never answer with a remembered result instead of writing the part.
         executor = executor.get_executor(pure=False)
     if not hasattr(executor, "submit"):
         raise errors.UsageError(f"executor takes a concurrent.futures.Executor or a Dask client, not {executor!r}")
-    options = json.dumps(database._options)
-    _driving[options] = database
+    options = json.dumps(opening)
+    _driving[options] = request["source"]
     begun = None
     try:
         begun = _native.call("extract.begin", report, **request)
@@ -68,22 +70,32 @@ def _run_all(executor: Any, options: str, tasks: list[Any], report: Callable[[di
     finally:
         # Parts that have started may finish, and be kept. Dask calls them cancelled while they still run:
         # those are shut out of the folder when the lock is let go.
-        futures.wait([future for future in submitted if not future.cancel()])
+        started = [future for future in submitted if not future.cancel()]
+        futures.wait(started)
+
+
+class _Reopened:
+    """A worker's own opening of a database."""
+
+    def __init__(self, options: str) -> None:
+        self.handle: _native.Handle = _native.call("open", **json.loads(options))["handle"]
+        # A pool's processes skip atexit, and would leave an unpacked ZIP file behind.
+        Finalize(self, self.handle.close, exitpriority=0)
 
 
 @lru_cache(maxsize=1)
-def _database(options: str) -> Database:
-    database = Database(json.loads(options))
-    # A pool's processes skip atexit, and would leave an unpacked ZIP file behind.
-    Finalize(database, database._handle.close, exitpriority=0)
-    return database
+def _reopened(options: str) -> _Reopened:
+    return _Reopened(options)
 
 
 def run_task(options: str, task: Any) -> None:
     """Write one part and its checkpoint. This runs in the worker."""
     if not _native.forked():
-        database = _driving.get(options) or _database(options)
-        _native.call("extract.task", source=database._handle, task=task)
+        source = _driving.get(options)
+        if source is None:
+            reopened = _reopened(options)  # named, so that it stays open if another thread takes the cache
+            source = reopened.handle
+        _native.call("extract.task", source=source, task=task)
         return
     # Go cannot run in a forked pool, which is Python's default on Linux, so a new interpreter does the work.
     request = json.dumps([options, task]).encode()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from rxdb import _native
 from rxdb.errors import OutputError, UsageError
 
 
@@ -18,21 +19,12 @@ def format_of(path: str, asked: str | None, known: Collection[str]) -> str:
 
 @contextmanager
 def replacing(path: str, overwrite: bool) -> Iterator[str]:
-    """Give a temporary path, which becomes path if the block succeeds."""
-    if os.path.lexists(path) and not overwrite:
-        raise UsageError(f"{path} exists; choose another name, or add `overwrite=True`")
-    folder = os.path.dirname(path)
-    if os.path.exists(os.path.join(folder, "part-00000.parquet")) and os.path.exists(
-        os.path.join(folder, os.pardir, "dataset-manifest.json")
-    ):
-        raise UsageError(f"{folder} is a table of a dataset, which another file would spoil; choose another folder")
-    temporary = os.path.join(folder, f".rxdb-{os.urandom(6).hex()}.tmp")
+    """Give a temporary path for Python to write, which the core makes path if the block succeeds."""
+    begun = _native.call("file.begin", path=path, overwrite=bool(overwrite))
     try:
-        os.makedirs(folder, exist_ok=True)
-        yield temporary
-        os.replace(temporary, path)
+        yield begun["temporary"]
+        _native.call("file.commit", file=begun["handle"])
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        with suppress(OSError):
-            os.remove(temporary)
+        begun["handle"].close()

@@ -46,7 +46,10 @@ def _share_temporary_folder(folder: str) -> None:
 
 def forked() -> bool:
     """Whether this process was forked after the library was loaded, which leaves the library unusable."""
-    return _load.cache_info().currsize > 0 and bool(_load()[1].rxdb_forked())
+    if _load.cache_info().currsize == 0:
+        return False
+    _, lib = _load()
+    return bool(lib.rxdb_forked())
 
 
 def _encode(value: object) -> object:
@@ -75,13 +78,16 @@ def call(operation: str, on_progress: Callable[[dict[str, Any]], None] | None = 
 
 
 def _run(operation: str, on_progress: Callable[[dict[str, Any]], None] | None, request: dict[str, object]) -> Any:
-    body = json.dumps({key: value for key, value in request.items() if value is not None}, default=_encode)
+    given = {key: value for key, value in request.items() if value is not None}
+    body = json.dumps(given, default=_encode)
     running = _Call()
     try:
         running.begin(operation, body)
-        while "progress" in (reply := running.wait()):
+        reply = running.wait()
+        while "progress" in reply:
             if on_progress and reply["progress"]:
                 on_progress(reply["progress"])
+            reply = running.wait()
         if _holds_handle(reply):
             reply["result"]["handle"] = Handle(reply["result"]["handle"])
         running.free_reply()
@@ -166,10 +172,12 @@ def _capsule_maker() -> Callable[[int], object]:
     ffi, lib = _load()
     pointer = ctypes.c_void_p
     get_pointer = ctypes.cast(ctypes.pythonapi.PyCapsule_GetPointer, pointer).value
-    destructor = int(ffi.cast("uintptr_t", lib.rxdb_capsule_destructor(ffi.cast("void *", get_pointer))))
+    destroy = lib.rxdb_capsule_destructor(ffi.cast("void *", get_pointer))
+    destructor = int(ffi.cast("uintptr_t", destroy))
     name = int(ffi.cast("uintptr_t", lib.rxdb_capsule_name()))
     # A prototype of our own, because other packages set argtypes on the shared one.
-    new = ctypes.PYFUNCTYPE(ctypes.py_object, pointer, pointer, pointer)(("PyCapsule_New", ctypes.pythonapi))
+    prototype = ctypes.PYFUNCTYPE(ctypes.py_object, pointer, pointer, pointer)
+    new = prototype(("PyCapsule_New", ctypes.pythonapi))
     return lambda address: new(address, name, destructor)
 
 

@@ -27,8 +27,11 @@ class Progress(NamedTuple):
         parts = [f"{min(self.done / self.total, 1):.0%}"] if self.total else []
         if self.seconds_left is not None:
             minutes, seconds = divmod(round(self.seconds_left), 60)
-            parts.append(f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left")
-        return ", ".join([*parts, self.message] if self.message else parts)
+            hours, minutes = divmod(minutes, 60)
+            parts.append(f"{hours}:{minutes:02}:{seconds:02} left")
+        if self.message:
+            parts.append(self.message)
+        return ", ".join(parts)
 
 
 ProgressOption: TypeAlias = bool | Callable[[Progress], None] | None
@@ -51,8 +54,9 @@ class _Terminal:
     def __init__(self) -> None:
         from rich import console, progress
 
-        text = [progress.TextColumn(f"{{task.fields[{field}]}}", markup=False) for field in ("stage", "summary")]
-        columns = text[0], progress.BarColumn(), text[1]
+        stage = progress.TextColumn("{task.fields[stage]}", markup=False)
+        summary = progress.TextColumn("{task.fields[summary]}", markup=False)
+        columns = stage, progress.BarColumn(), summary
         self.bar = progress.Progress(
             *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
         )
@@ -76,9 +80,8 @@ class _Notebook:
 
     def show(self, progress: Progress) -> None:
         amount = f' value="{progress.done}" max="{progress.total}"' if progress.total else ""
-        self.output.update(
-            self.html(f"{escape(progress.stage)} <progress{amount}></progress> {escape(progress.summary())}")
-        )
+        line = f"{escape(progress.stage)} <progress{amount}></progress> {escape(progress.summary())}"
+        self.output.update(self.html(line))
 
     def close(self) -> None:
         self.output.update(self.html(""))
@@ -98,13 +101,17 @@ def _display_for(option: ProgressOption) -> type[_Log | _Terminal | _Notebook] |
 @contextmanager
 def reporting(option: ProgressOption) -> Iterator[Callable[[dict[str, Any]], None]]:
     """Give a function that shows the core's progress reports as the user asked."""
-    began, kind = time.monotonic(), _display_for(option)
+    began = time.monotonic()
+    kind = _display_for(option)
     display: _Log | _Terminal | _Notebook | None = None
     first_seen: dict[str, tuple[float, int]] = {}
 
     def report(update: dict[str, Any]) -> None:
         nonlocal display
-        now, stage, done, total = time.monotonic(), update["stage"], update["done"], max(update["total"], 0)
+        now = time.monotonic()
+        stage = update["stage"]
+        done = update["done"]
+        total = max(update["total"], 0)
         # The rate counts only what was seen being done, so that resumed work does not flatter it.
         since, start = first_seen.setdefault(stage, (now, done))
         left = (now - since) * (total - done) / (done - start) if start < done <= total else None

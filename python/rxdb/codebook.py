@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from rxdb import _native
 from rxdb._arguments import PathLike, absolute
 from rxdb._display import counted, escape, html_table, printable, text_table
-from rxdb._files import format_of, replacing
+from rxdb._files import format_of
 
 T = TypeVar("T")
 
@@ -52,7 +52,8 @@ class Decision(NamedTuple):
 
 
 def _number(value: float | str) -> int | float:
-    return int(float(value)) if float(value).is_integer() else float(value)
+    number = float(value)
+    return int(number) if number.is_integer() else number
 
 
 class Variable:
@@ -78,9 +79,10 @@ class Variable:
         self.ranges = [(_number(span["min"]), _number(span["max"])) for span in fields["ranges"] or ()]
         self.missing: float | None = fields["missing"]
         self.not_applicable: float | None = fields["not_applicable"]
-        self.decisions = [
-            Decision(**{**decision, "code": self._typed(decision["code"])}) for decision in fields.get("decisions", ())
-        ]
+        self.decisions = [self._decision(decision) for decision in fields.get("decisions", ())]
+
+    def _decision(self, fields: dict[str, Any]) -> Decision:
+        return Decision(**fields)._replace(code=self._typed(fields["code"]))
 
     def _typed(self, code: str) -> int | float | str:
         return code if self.type == "STRING" else _number(code)
@@ -140,7 +142,12 @@ class Entity:
         self.variables = _listing(Variable(self.name, variable) for variable in fields["variables"])
 
     def _kind(self) -> str:
-        kind = "root" if self.parent is None else "area" if self.area else "record"
+        if self.parent is None:
+            kind = "root"
+        elif self.area:
+            kind = "area"
+        else:
+            kind = "record"
         return f"{kind}, weighted by {self.weight}" if self.weight else kind
 
     def __repr__(self) -> str:
@@ -176,11 +183,13 @@ class Schema:
 
     def variable(self, name: str) -> Variable:
         """Find ENTITY.NAME, or a NAME that only one entity has."""
-        return self._at(_native.call("schema.variable", schema=self._handle, name=name))[0]
+        places = _native.call("schema.variable", schema=self._handle, name=name)
+        return self._at(places)[0]
 
     def search(self, words: str) -> Listing[Variable]:
         """Find the variables whose names, labels or categories hold all the words, ignoring case and accents."""
-        return _listing(self._at(_native.call("schema.search", schema=self._handle, name=words)))
+        places = _native.call("schema.search", schema=self._handle, name=words)
+        return _listing(self._at(places))
 
     def _at(self, places: list[list[int]]) -> list[Variable]:
         return [self.entities[entity].variables[variable] for entity, variable in places]
@@ -189,8 +198,7 @@ class Schema:
         """Write the codebook as CSV or as one self-contained HTML page, and return its path."""
         path = absolute(path)
         format = format_of(path, format, ("csv", "html"))
-        with replacing(path, overwrite) as temporary:
-            _native.call("schema.export", schema=self._handle, path=temporary, format=format)
+        _native.call("schema.export", schema=self._handle, path=path, overwrite=bool(overwrite), format=format)
         return path
 
     def to_dict(self) -> dict[str, Any]:
@@ -205,8 +213,10 @@ class Schema:
             count = "?" if entity.rows is None else _Grouped(entity.rows)
             rows.append([branch + entity.name, count, len(entity.variables), entity._kind(), entity.label])
             for child in entity.children:
-                last = child == entity.children[-1]
-                add(by_name[child], below + ("└ " if last else "├ "), below + ("  " if last else "│ "))
+                if child == entity.children[-1]:
+                    add(by_name[child], below + "└ ", below + "  ")
+                else:
+                    add(by_name[child], below + "├ ", below + "│ ")
 
         add(self.entities[0], "", "")
         return ("entity", "rows", "variables", "kind", "label"), rows

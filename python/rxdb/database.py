@@ -61,9 +61,8 @@ class Database(Source):
     ) -> dict[str, Any]:
         """The tables, parts, engine programs and size that `extract` would come to, without extracting."""
         request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
-        described: dict[str, Any] = _native.call(
-            "plan", source=self._handle, **positive(part_rows=part_rows), **request
-        )
+        request |= positive(part_rows=part_rows)
+        described: dict[str, Any] = _native.call("plan", source=self._handle, **request)
         return described
 
     def extract(
@@ -126,9 +125,9 @@ class Database(Source):
             if executor is None:
                 outcome = _native.call("extract", report, **request)
             else:
-                from rxdb._executor import extract
+                from rxdb._executor import extract  # only here, as multiprocessing is slow to import
 
-                outcome = extract(executor, self, request, report)
+                outcome = extract(executor, self._options, request, report)
         for warning in outcome["warnings"] or ():
             warn(warning)
         # The dataset's codebook remembers the other choices.
@@ -200,9 +199,16 @@ def open(
         parents: each entity's parent, where RedEngine's probes cannot tell.
         timeout: the seconds that one RedEngine program may take.
     """
-    options: dict[str, Any] = {"path": absolute(path), "engine": engine, "encoding": encoding, "timeout": timeout}
-    options |= {"data": None if data is None else absolute(data), **reading(as_declared, keep_codes, missing)}
-    options |= {"redengine": engine_library(redengine), "parents": parents and dict(parents)}
+    options = {
+        "path": absolute(path),
+        "engine": engine,
+        "encoding": encoding,
+        "timeout": timeout,
+        "data": None if data is None else absolute(data),
+        **reading(as_declared, keep_codes, missing),
+        "redengine": engine_library(redengine),
+        "parents": parents and dict(parents),
+    }
     return Database(options)
 
 
@@ -232,4 +238,5 @@ def sample(folder: PathLike, persons: int = 10_000, seed: int = 0, *, progress: 
     from pathlib import Path
 
     with reporting(progress) as report:
-        return Path(_native.call("sample", report, folder=absolute(folder), persons=persons, seed=seed)["path"])
+        written = _native.call("sample", report, folder=absolute(folder), persons=persons, seed=seed)
+    return Path(written["path"])

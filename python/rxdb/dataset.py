@@ -48,8 +48,9 @@ class Dataset(Source):
             files: other files, such as CSV or Parquet, that the query may read by their paths.
             memory_limit: the bytes beyond which DuckDB spills to a temporary folder.
         """
-        listed = [files] if isinstance(files, str) or not isinstance(files, Iterable) else files
-        paths = [absolute(path) for path in listed]
+        if isinstance(files, str) or not isinstance(files, Iterable):
+            files = [files]
+        paths = [absolute(path) for path in files]
         limit = positive(memory_limit=memory_limit)
         return Table(_native.call("sql", source=self._handle, query=query, files=paths, **limit))
 
@@ -69,6 +70,11 @@ class Dataset(Source):
     def _repr_html_(self) -> str:
         lines = "<br>".join(map(escape, [self.path, *self._facts()]))
         return f"<p><b>Dataset</b> {lines}</p>{self.schema._repr_html_()}"
+
+
+def is_dataset(path: PathLike) -> bool:
+    """Whether a folder holds a dataset, finished or not."""
+    return bool(_native.call("is_dataset", path=absolute(path)))
 
 
 def load(

@@ -38,8 +38,7 @@ def qualify(
     report. The arguments are those of `rxdb.open`.
     """
     options = {"path": absolute(path), "encoding": encoding, "timeout": timeout, "parents": parents and dict(parents)}
+    library = engine_library(redengine)
     with reporting(progress) as report:
-        found: dict[str, Any] = _native.call(
-            "redengine.qualify", report, redengine=engine_library(redengine), **options
-        )
+        found: dict[str, Any] = _native.call("redengine.qualify", report, redengine=library, **options)
     return found

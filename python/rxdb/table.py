@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rxdb import _native
+from rxdb import _native, _statistical
 from rxdb._arguments import PathLike, absolute, optional
 from rxdb._display import counted, escape, html_table, printable, text_table
 from rxdb._files import format_of, replacing
@@ -66,14 +66,16 @@ class Table:
         return Table(_native.call("table.collect", table=self._handle))
 
     def to_arrow(self) -> pyarrow.Table:
-        return optional("pyarrow", "to_arrow").RecordBatchReader.from_stream(self._collect()).read_all()
+        pa = optional("pyarrow", "to_arrow")
+        return pa.RecordBatchReader.from_stream(self._collect()).read_all()
 
     def to_polars(self) -> polars.DataFrame:
         return optional("polars", "to_polars").DataFrame(self._collect())
 
     def to_pandas(self) -> pandas.DataFrame:
         """A data frame in which integers stay integers, with or without nulls."""
-        pd, pa = optional("pandas", "to_pandas"), optional("pyarrow", "to_pandas")
+        pd = optional("pandas", "to_pandas")
+        pa = optional("pyarrow", "to_pandas")
         nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
         table = self.to_arrow()
         for at, field in enumerate(table.schema):
@@ -115,29 +117,48 @@ class Table:
         if format not in ("csv", "tsv"):
             if delimiter is not None:
                 raise UsageError(f"a {format} file has no delimiter")
-            from rxdb._statistical import write
-
-            return write(self, path, format, overwrite, memory_limit)
+            return self._export_statistical(path, format, overwrite, memory_limit)
         if delimiter is None:
             delimiter = "," if format == "csv" else "\t"
-        with replacing(path, overwrite) as temporary, reporting(progress) as report:
-            rows = _native.call("table.csv", report, table=self._handle, path=temporary, delimiter=delimiter)
+        request = {"path": path, "overwrite": bool(overwrite), "delimiter": delimiter}
+        with reporting(progress) as report:
+            rows = _native.call("table.csv", report, table=self._handle, **request)
         return Export(path, rows, {})
 
+    def _export_statistical(self, path: str, format: str, overwrite: bool, memory_limit: int | None) -> Export:
+        writer = _statistical.Writer(path, format)
+        laid_out = _native.call("table.layout", table=self._handle, format=format, memory_limit=memory_limit)
+        source = Table(laid_out["table"])
+        layouts = laid_out["columns"]
+        legal_names = [layout["name"] for layout in layouts]
+        renamed = {name: legal for name, legal in zip(self.columns, legal_names, strict=True) if name != legal}
+        with ExitStack() as files:
+            temporary = files.enter_context(replacing(path, overwrite))
+            if renamed:
+                mapping = files.enter_context(replacing(f"{path}.names.csv", overwrite))
+                with open(mapping, "wb") as file:
+                    file.write(laid_out["mapping"].encode())
+            rows = writer.write(source.to_arrow(), layouts, temporary)
+        return Export(path, rows, renamed)
+
     def _preview(self) -> tuple[str, list[list[Any]]]:
-        rows = self.head(_SHOWN_OF_MORE if self._rows > _SHOWN_WHOLE else _SHOWN_WHOLE + 1)._values()
+        wanted = _SHOWN_OF_MORE if self._rows > _SHOWN_WHOLE else _SHOWN_WHOLE + 1
+        rows = self.head(wanted)._values()
         width = counted(len(self._columns), "column")
         if self._rows < 0 and len(rows) > _SHOWN_WHOLE:
             return f"{width}; the first {_SHOWN_OF_MORE} rows", rows[:_SHOWN_OF_MORE]
-        size = f"{counted(max(self._rows, len(rows)), 'row')}, {width}"
-        return size + (f"; the first {len(rows)}" if len(rows) < self._rows else ""), rows
+        height = counted(max(self._rows, len(rows)), "row")
+        if len(rows) < self._rows:
+            return f"{height}, {width}; the first {len(rows)}", rows
+        return f"{height}, {width}", rows
 
     def __repr__(self) -> str:
         from shutil import get_terminal_size
 
         caption, rows = self._preview()
         table = text_table(self.columns, rows, get_terminal_size((120, 24)).columns)
-        return "\n".join([caption, table, *(printable(f"Note: {note}") for note in self.notes)])
+        notes = [printable(f"Note: {note}") for note in self.notes]
+        return "\n".join([caption, table, *notes])
 
     def _repr_html_(self) -> str:
         caption, rows = self._preview()

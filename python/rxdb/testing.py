@@ -48,6 +48,8 @@ def assert_same(left: PathLike, right: PathLike) -> None:
     """Fail unless two datasets hold the same rows, and say which tables, variables and areas differ."""
     for dataset in left, right:
         assert_valid(dataset, "structural")
-    left, right = absolute(left), absolute(right)
-    if differences := _native.call("compare", left=left, right=right):
+    left = absolute(left)
+    right = absolute(right)
+    differences = _native.call("compare", left=left, right=right)
+    if differences:
         raise AssertionError("\n  ".join([f"the datasets differ\nleft:  {left}\nright: {right}", *differences]))

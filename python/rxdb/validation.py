@@ -28,7 +28,8 @@ class Check(NamedTuple):
 
     def _findings(self) -> list[str]:
         hidden = len(self.failures) - _FAILURES_SHOWN
-        return self.failures[:_FAILURES_SHOWN] + ([f"and {hidden:,} more"] if hidden > 0 else [])
+        more = [f"and {hidden:,} more"] if hidden > 0 else []
+        return self.failures[:_FAILURES_SHOWN] + more
 
 
 def _quoted(text: str) -> str:
@@ -97,7 +98,8 @@ class Report:
         return "\n".join(f"  {check.name}: {finding}" for check in self.checks for finding in check._findings())
 
     def _summary(self) -> tuple[tuple[str, ...], list[list[object]]]:
-        return ("check", "level", "result"), [[c.name, c.level, "ok" if c.ok else "FAILED"] for c in self.checks]
+        rows: list[list[object]] = [[c.name, c.level, "ok" if c.ok else "FAILED"] for c in self.checks]
+        return ("check", "level", "result"), rows
 
     def _comparison(self) -> str:
         return _describe_controls(self.controls) if self.controls else ""
@@ -135,9 +137,10 @@ def validate(
     with ExitStack() as stack:
         if source is not None and not isinstance(source, database.Database):
             source = stack.enter_context(database.source_of(path, source))
+        report = stack.enter_context(reporting(progress))
         fields = _native.call(
             "validate",
-            stack.enter_context(reporting(progress)),
+            report,
             path=path,
             level=level,
             source=source._handle if source else None,

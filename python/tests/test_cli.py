@@ -120,3 +120,11 @@ def test_a_terminal_shows_time_remaining_and_ctrl_c_exits_130(tmp_path):
     os.close(screen)
     assert b" left" in shown
     assert not list(tmp_path.glob("*.dic*"))
+
+
+@pytest.mark.parametrize("mark", ["_checkpoints", ".rxdb-next"])
+def test_a_dataset_that_was_only_begun_is_not_taken_for_a_database(cli, tmp_path, mark):
+    (tmp_path / mark).mkdir()
+    run = cli("inspect", tmp_path)
+    assert run.status == rxdb.OutputCorruptionError.exit_code
+    assert "unfinished" in run.err

@@ -163,9 +163,30 @@ def test_a_file_is_replaced_only_when_asked(town_source, tmp_path):
     assert read_csv(path) == [["HA"], ["1.5"], ["20.25"]]
 
 
-def test_an_export_cannot_land_in_a_tables_folder(town_dataset):
+EXPORTS = {
+    "csv": lambda source, path, **options: source.read("FINCA", "HA").export(path, "csv", **options),
+    "sav": lambda source, path, **options: source.read("FINCA", "HA").export(path, "sav", **options),
+    "codebook": lambda source, path, **options: source.schema.export(path, "html", **options),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS.values(), ids=EXPORTS)
+def test_every_export_guards_its_destination(town_dataset, tmp_path, export):
+    path = tmp_path / "new" / "file"
+    export(town_dataset, path)
+    path.write_text("mine")
+    with pytest.raises(rxdb.UsageError, match="exists; choose another name"):
+        export(town_dataset, path)
     with pytest.raises(rxdb.UsageError, match="table of a dataset"):
-        town_dataset.read("PERSONA").export(f"{town_dataset.path}/PERSONA/x.csv")
+        export(town_dataset, f"{town_dataset.path}/PERSONA/x")
+    with pytest.raises(rxdb.OutputError, match=r"cannot write .*new: Is a directory$"):
+        export(town_dataset, path.parent, overwrite=True)
+    with pytest.raises(rxdb.OutputError, match=r"cannot write .*below: File exists$"):
+        export(town_dataset, path / "below")
+    assert path.read_text() == "mine"
+    export(town_dataset, path, overwrite=True)
+    assert b"HA" in path.read_bytes()
+    assert sorted(tmp_path.rglob("*")) == [path.parent, path]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")

@@ -8,6 +8,7 @@ import pyarrow
 import pytest
 
 import rxdb
+from support import classic
 
 
 def columns(table):
@@ -180,6 +181,20 @@ def test_areas_are_found_by_name(town_source):
     assert [area.code for area in town_source.areas("capital neuquen")] == ["06007"]
     assert [area.code for area in town_source.areas(entity="prov")] == ["02", "06"]
     assert town_source.areas("Atlantis") == []
+
+
+@pytest.mark.parametrize("labelled", ["CODE", "REDCODEN"])
+def test_areas_and_tabulate_take_the_same_names_from_labels(tmp_path, labelled):
+    variables = {name: classic.Variable(name, ["02", "06"]) for name in ("CODE", labelled)}
+    variables[labelled].categories = {"02": "Córdoba", "06": "Neuquén"}
+    persons = classic.Entity("PERSONA", [1, 2], [classic.Variable("EDAD", [1, 2, 3])])
+    provinces = classic.Entity("PROV", [2], list(variables.values()), [persons], code="CODE")
+    database = rxdb.open(classic.write(tmp_path, classic.Entity("R", children=[provinces])))
+    for source in database, database.extract(tmp_path / "out"):
+        assert [(area.code, area.name) for area in source.areas()] == [("02", "Córdoba"), ("06", "Neuquén")]
+        counted = columns(source.tabulate("PERSONA", "PROV"))
+        assert counted == {"PROV": ["02", "06"], "PROV__label": ["Córdoba", "Neuquén"], "count": [1, 2]}
+        assert columns(source.tabulate("PERSONA", "PROV", "PROV=06"))["PROV__label"] == ["Neuquén"]
 
 
 def test_whole_reals_stay_floats_in_a_list(town_source):

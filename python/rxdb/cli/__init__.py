@@ -30,7 +30,8 @@ def build_parser() -> Parser:
 def _in_our_words(parser: Parser, message: object) -> str:
     """Spell the options in a message as the commands take them."""
     commands = next(action.choices for action in parser._actions if isinstance(action.choices, dict))
-    keywords = {action.dest for command in commands.values() for action in command._actions if action.option_strings}
+    actions = [action for command in commands.values() for action in command._actions]
+    keywords = {action.dest for action in actions if action.option_strings}
     return printable(respell(str(message), keywords))
 
 
@@ -53,7 +54,8 @@ def _run(parser: Parser, arguments: list[str]) -> int:
     if options.json:
         print(json.dumps(outcome.data))
     else:
-        for text in filter(None, [printable(outcome.text), *(_in_our_words(parser, r) for r in outcome.remarks)]):
+        remarks = [_in_our_words(parser, remark) for remark in outcome.remarks]
+        for text in filter(None, [printable(outcome.text), *remarks]):
             print(text)
     sys.stdout.flush()
     return int(outcome.exit_code)

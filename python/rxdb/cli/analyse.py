@@ -69,7 +69,8 @@ def tabulate(options: Options) -> Outcome:
 
 def sql(options: Options) -> Outcome:
     dataset = rxdb.load(options.dataset, **common.reading(options))
-    return _deliver(dataset.sql(options.query, files=options.files, memory_limit=options.memory_limit), options)
+    table = dataset.sql(options.query, files=options.files, memory_limit=options.memory_limit)
+    return _deliver(table, options)
 
 
 def export(options: Options) -> Outcome:

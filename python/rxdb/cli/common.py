@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 import rxdb
+from rxdb.dataset import is_dataset
 
 Options: TypeAlias = argparse.Namespace
 if TYPE_CHECKING:
@@ -121,7 +121,6 @@ def open_database(options: Options) -> rxdb.Database:
 
 
 def open_source(options: Options) -> rxdb.Database | rxdb.Dataset:
-    marks = "dataset-manifest.json", "_checkpoints"
-    if any(os.path.exists(os.path.join(options.database, mark)) for mark in marks):
+    if is_dataset(options.database):
         return rxdb.load(options.database, **reading(options))
     return open_database(options)

@@ -40,13 +40,21 @@ def register(commands: Commands) -> None:
     parser.add_argument("--entity", help="only the areas of this entity")
 
 
+def _in_words(value: object) -> object:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value
+
+
 def info(options: Options) -> Outcome:
-    found = rxdb.info(common.open_database(options) if options.database else None, redengine=options.redengine)
-    facts = {key: value for key, value in found.items() if not isinstance(value, dict)} | found["capabilities"]
+    database = common.open_database(options) if options.database else None
+    found = rxdb.info(database, redengine=options.redengine)
+    facts = {key: value for key, value in found.items() if not isinstance(value, dict)}
+    facts |= found["capabilities"]
     problem = facts.pop("redengine_problem", "")
-    words = {None: "-", True: "yes", False: "no"}
-    shown = {key: words[value] if value is None or isinstance(value, bool) else value for key, value in facts.items()}
-    lines = [f"{key:<26}{value}" for key, value in shown.items()]
+    lines = [f"{key:<26}{_in_words(value)}" for key, value in facts.items()]
     if problem:
         lines += ["", "Classic databases (.dic, .dicx) need nothing more. For .rxdb:", problem]
     return Outcome(found, "\n".join(lines))
@@ -69,7 +77,8 @@ def inspect(options: Options) -> Outcome:
     if options.search is not None or options.entity is not None:
         schema = source.schema
         found = schema.search(options.search) if options.entity is None else schema.entity(options.entity).variables
-        return Outcome({"variables": [v.to_dict() for v in found]}, repr(found) if found else "No variable matches.")
+        text = repr(found) if found else "No variable matches."
+        return Outcome({"variables": [variable.to_dict() for variable in found]}, text)
 
     if isinstance(source, rxdb.Dataset):
         subset = [f"This dataset is a subset of its source: only {source.subset}"] if source.subset else []

@@ -102,20 +102,23 @@ def extract(options: Options) -> Outcome:
             **_request(options),
         )
     run = dataset.extraction or {}
-    lines = [
-        text_table(("table", "rows"), [[e.name, e.rows] for e in dataset.schema.entities if e.name in run["rows"]])
-    ]
+    tables = [[entity.name, entity.rows] for entity in dataset.schema.entities if entity.name in run["rows"]]
+    lines = [text_table(("table", "rows"), tables)]
     lines += [f"Recomputed {stale['part']}: {stale['reason']}" for stale in run["recomputed"]]
     reused = f", {run['reused']:,} reused" if run["reused"] else ""
     lines.append(f"Wrote {dataset.path} ({counted(run['parts'], 'part')}{reused}), valid at {options.validation_level}")
-    return Outcome({"ok": True, **run}, "\n".join([*lines, f"Fingerprint {dataset.fingerprint}"]))
+    lines.append(f"Fingerprint {dataset.fingerprint}")
+    return Outcome({"ok": True, **run}, "\n".join(lines))
 
 
 def validate(options: Options) -> Outcome:
+    source = None
+    if options.source:
+        source = source_of(options.dataset, options.source, **common.opening(options))
     report = rxdb.validate(
         options.dataset,
         options.level,
-        source_of(options.dataset, options.source, **common.opening(options)) if options.source else None,
+        source,
         options.controls,
         control_columns=dict(options.control_columns or ()),
         control_sheet=options.control_sheet,

@@ -47,4 +47,5 @@ def qualify(options: Options) -> Outcome:
         progress=not options.quiet,
     )
     failures = [step["error"] for step in report["steps"] if step["error"]]
-    return Outcome(report, report["text"], errors.named(failures[0], "").exit_code if failures else 0)
+    exit_code = errors.named(failures[0], "").exit_code if failures else 0
+    return Outcome(report, report["text"], exit_code)

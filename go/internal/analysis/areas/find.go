@@ -1,17 +1,14 @@
-// Package areas finds areas' codes by their names.
+// Package areas names areas, and finds their codes by those names.
 package areas
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"rxdb/go/internal/analysis/read"
 	"rxdb/go/internal/analysis/scan"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/fold"
-	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -36,16 +33,15 @@ func Find(ctx context.Context, source scan.Source, request Request) ([]Area, err
 	if err != nil {
 		return nil, err
 	}
-	query, found := fold.NewQuery(request.Name), []Area{}
+	query := fold.NewQuery(request.Name)
+	found := []Area{}
 	for _, level := range levels {
 		areas, err := readLevel(ctx, source, level)
 		if err != nil {
 			return nil, err
 		}
 		for _, area := range areas {
-			own := fold.Text(area.Name)
-			inOwnName := func(word string) bool { return strings.Contains(own, word) }
-			if len(query) == 0 || slices.ContainsFunc(query, inOwnName) && query.Matches(own+" "+fold.Text(area.Within)) {
+			if area.matches(query) {
 				found = append(found, area)
 			}
 		}
@@ -53,68 +49,69 @@ func Find(ctx context.Context, source scan.Source, request Request) ([]Area, err
 	return found, nil
 }
 
-func chooseLevels(s *schema.Schema, request Request) (levels []*schema.Entity, _ error) {
-	for _, e := range s.Entities {
-		if e.Area && (nameVariable(e) != nil || e.Parent.IsRoot()) {
-			levels = append(levels, e)
-		}
+func (a Area) matches(query fold.Query) bool {
+	if len(query) == 0 {
+		return true
 	}
+	own := fold.Text(a.Name)
+	inOwnName := func(word string) bool { return strings.Contains(own, word) }
+	return slices.ContainsFunc(query, inOwnName) && query.Matches(own+" "+fold.Text(a.Within))
+}
+
+func chooseLevels(s *schema.Schema, request Request) ([]*schema.Entity, error) {
+	levels := defaultLevels(s)
 	if request.Entity != "" {
 		e, err := s.Entity(request.Entity)
 		if err != nil {
 			return nil, err
 		}
-		if levels = []*schema.Entity{e}; !e.Area {
+		if !e.Area {
 			return nil, fault.New(fault.Usage, "%s is not an area, so it has no codes", e.Name)
 		}
+		levels = []*schema.Entity{e}
 	}
-	if request.Name != "" && !slices.ContainsFunc(levels, func(e *schema.Entity) bool { return nameVariable(e) != nil }) {
-		return nil, fault.New(fault.Usage, "these areas have no names to search; leave the name out to list their codes")
+	if request.Name != "" && !slices.ContainsFunc(levels, HasNames) {
+		return nil, fault.New(fault.Usage,
+			"these areas have no names to search; leave the name out to list their codes")
 	}
 	return levels, nil
 }
 
-// nameVariable is the variable that holds an area's name, or whose labels do.
-func nameVariable(area *schema.Entity) *schema.Variable {
-	if v := area.VariableNamed(area.LabelVariable); v != nil {
-		return v
-	}
-	for _, name := range []string{area.CodeVariable, "REDCODEN"} {
-		if v := area.VariableNamed(name); v != nil && len(v.Categories) > 0 {
-			return v
+func defaultLevels(s *schema.Schema) (levels []*schema.Entity) {
+	for _, e := range s.Entities {
+		if e.Area && (HasNames(e) || e.Parent.IsRoot()) {
+			levels = append(levels, e)
 		}
 	}
-	return nil
+	return levels
 }
 
 func readLevel(ctx context.Context, source scan.Source, level *schema.Entity) ([]Area, error) {
-	tableLayout := source.Layout(level)
-	columns := []string{tableLayout.Columns[tableLayout.Find(layout.Code, level)].Name}
+	var named []*schema.Entity
 	for e := level; !e.IsRoot(); e = e.Parent {
-		if v := nameVariable(e); v != nil {
-			columns = append(columns, v.Reference())
+		if HasNames(e) {
+			named = append(named, e)
 		}
 	}
-	names, err := read.New(ctx, source, read.Request{Entity: level.Reference(), Columns: columns, Labels: true})
+	names, err := ScanNames(ctx, source, level, nil, named...)
 	if err != nil {
 		return nil, err
 	}
-	defer names.Close()
-	rows, err := names.Values(ctx)
+	rows, err := names.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hasOwnName := HasNames(level)
 	areas := make([]Area, len(rows))
 	for i, row := range rows {
-		texts := make([]string, len(row))
-		for j, value := range row {
-			if value != nil {
-				texts[j] = fmt.Sprint(value)
-			}
+		area := Area{Entity: level.Name, Code: row.Code}
+		holders := row.Names
+		if hasOwnName {
+			area.Name = row.Names[0]
+			holders = row.Names[1:]
 		}
-		area := Area{Entity: level.Name, Code: texts[0]}
-		if texts = texts[1:]; nameVariable(level) != nil {
-			area.Name, texts = texts[0], texts[1:]
-		}
-		area.Within = strings.Join(texts, ", ")
+		area.Within = strings.Join(holders, ", ")
 		areas[i] = area
 	}
-	return areas, err
+	return areas, nil
 }

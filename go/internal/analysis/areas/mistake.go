@@ -27,5 +27,6 @@ func Explain(ctx context.Context, source scan.Source, err error) error {
 	for i, area := range found {
 		choices[i] = fmt.Sprintf("%q (%s)", area.Code, strings.TrimSuffix(area.Name+", "+area.Within, ", "))
 	}
-	return fault.New(fault.Usage, "%q is a name, and a selection takes the code of a %s: %s", unknown.Code, unknown.Level.Name, notice.Some(choices))
+	return fault.New(fault.Usage, "%q is a name, and a selection takes the code of a %s: %s",
+		unknown.Code, unknown.Level.Name, notice.Some(choices))
 }

@@ -25,7 +25,8 @@ type Builder struct {
 func allocate[T any](b *Builder, n int) (*memory.Buffer, []T) {
 	var element T
 	buffer := b.arena.allocate(max(1, n) * int(unsafe.Sizeof(element)))
-	return buffer, unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(buffer.Bytes()))), n)
+	first := unsafe.Pointer(unsafe.SliceData(buffer.Bytes()))
+	return buffer, unsafe.Slice((*T)(first), n)
 }
 
 // Finish makes a batch of the arrays added so far.
@@ -59,7 +60,11 @@ func (b *Builder) AddStates(v *column.Vector) {
 }
 
 // CategoryType is the type of the arrays that AddCategories makes.
-var CategoryType = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String, Ordered: true}
+var CategoryType = &arrow.DictionaryType{
+	IndexType: arrow.PrimitiveTypes.Int32,
+	ValueType: arrow.BinaryTypes.String,
+	Ordered:   true,
+}
 
 // AddCategories adds a vector whose entry i is category numbers[i] of names.
 func (b *Builder) AddCategories(v *column.Vector, numbers []int32, names *column.Values) {
@@ -115,7 +120,9 @@ func (b *Builder) validity(v *column.Vector) (*memory.Buffer, int) {
 	return buffer, v.Len() - swar.CountBits(bitmap)
 }
 
-func numbers[Out int32 | int64 | float64, In int64 | float64](b *Builder, v *column.Vector, entries []In) *memory.Buffer {
+func numbers[Out int32 | int64 | float64, In int64 | float64](
+	b *Builder, v *column.Vector, entries []In,
+) *memory.Buffer {
 	buffer, out := allocate[Out](b, v.Len())
 	converted := out
 	if v.Shape != column.Plain {
@@ -126,71 +133,6 @@ func numbers[Out int32 | int64 | float64, In int64 | float64](b *Builder, v *col
 	}
 	if v.Shape != column.Plain {
 		column.Lookup(v, converted, out)
-	}
-	return buffer
-}
-
-func (b *Builder) text(v *column.Vector) (offsetBuffer, textBuffer *memory.Buffer) {
-	const block = 16
-	offsetBuffer, offsets := allocate[uint32](b, v.Len()+1)
-	offsets[0] = 0
-	ends, source := offsets[1:], v.Values.Bytes
-	if v.Shape == column.Plain {
-		copy(ends, v.Values.Ends)
-		textBuffer, text := allocate[byte](b, len(source))
-		copy(text, source)
-		return offsetBuffer, textBuffer
-	}
-	if len(v.Runs) > 0 && 32*len(v.Runs) < v.Len() {
-		return offsetBuffer, b.repeatedText(v, ends)
-	}
-	// First each row's entry stands where its end will.
-	b.bounds = append(append(b.bounds[:0], 0), v.Values.Ends...)
-	bounds := b.bounds
-	if v.Shape == column.Indexed {
-		copy(ends, v.Index)
-	} else {
-		for row, entry := range v.Small {
-			ends[row] = uint32(entry)
-		}
-	}
-	size := 0
-	for _, entry := range ends {
-		size += int(bounds[entry+1] - bounds[entry])
-	}
-	textBuffer, text := allocate[byte](b, size+block)
-	at := 0
-	for row, entry := range ends {
-		start, length := int(bounds[entry]), int(bounds[entry+1]-bounds[entry])
-		if length <= block && start+block <= cap(source) { // one move, where copy is a call
-			*(*[block]byte)(text[at:]) = [block]byte(source[start : start+block])
-		} else {
-			copy(text[at:], source[start:start+length])
-		}
-		at += length
-		ends[row] = uint32(at)
-	}
-	return offsetBuffer, textBuffer
-}
-
-// repeatedText lays out text that comes in long runs, and fills in where each row ends.
-func (b *Builder) repeatedText(v *column.Vector, ends []uint32) *memory.Buffer {
-	size, row := 0, 0
-	for _, end := range v.Runs {
-		length := len(v.Values.Text(v.Entry(row)))
-		for ; row < int(end); row++ {
-			size += length
-			ends[row] = uint32(size)
-		}
-	}
-	buffer, text := allocate[byte](b, size)
-	at := 0
-	for _, end := range v.Runs {
-		run := text[at:ends[end-1]]
-		for done := copy(run, v.Values.Text(v.Entry(int(end-1)))); done < len(run); {
-			done += copy(run[done:], run[:done])
-		}
-		at += len(run)
 	}
 	return buffer
 }

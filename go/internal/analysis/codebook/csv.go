@@ -9,7 +9,8 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
-const csvHeader = "entity,variable,alias,label,type,range,documentation,weight,missing,not_applicable,code,category,decision\n"
+const csvHeader = "entity,variable,alias,label,type,range,documentation,weight," +
+	"missing,not_applicable,code,category,decision\n"
 
 // CSV has a row for each code that has a label or a decision, and one for each variable that has none.
 func CSV(s *schema.Schema) []byte {
@@ -32,8 +33,10 @@ func CSV(s *schema.Schema) []byte {
 }
 
 func variableFields(v *schema.Variable) (row []byte) {
-	for _, text := range []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v), v.Documentation} {
-		row = append(export.AppendText(row, text), ',')
+	texts := []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v), v.Documentation}
+	for _, text := range texts {
+		row = export.AppendText(row, text)
+		row = append(row, ',')
 	}
 	return fmt.Appendf(row, "%t,%s,%s,", isWeight(v), code(v.Missing), code(v.NotApplicable))
 }
@@ -44,16 +47,15 @@ func codeFields(v *schema.Variable) (rows [][]byte) {
 	decisions := map[string]string{}
 	for _, d := range v.Decisions {
 		decisions[d.Code] = d.String()
-		if !slices.ContainsFunc(categories, func(c schema.Category) bool { return c.Code == d.Code }) {
+		sameCode := func(c schema.Category) bool { return c.Code == d.Code }
+		if !slices.ContainsFunc(categories, sameCode) {
 			categories = append(categories, schema.Category{Code: d.Code})
 		}
 	}
 	for _, category := range categories {
-		row := export.AppendText(nil, category.Code)
-		if _, err := strconv.ParseFloat(category.Code, 64); err == nil && v.Kind != schema.String {
-			row = []byte(category.Code)
-		}
-		row = export.AppendText(append(row, ','), category.Label)
+		row := codeField(v, category.Code)
+		row = append(row, ',')
+		row = export.AppendText(row, category.Label)
 		row = append(row, ',')
 		if decision := decisions[category.Code]; decision != "" {
 			row = export.AppendText(row, decision)
@@ -61,4 +63,13 @@ func codeFields(v *schema.Variable) (rows [][]byte) {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// codeField leaves a numeric code unquoted.
+func codeField(v *schema.Variable, code string) []byte {
+	_, err := strconv.ParseFloat(code, 64)
+	if err == nil && v.Kind != schema.String {
+		return []byte(code)
+	}
+	return export.AppendText(nil, code)
 }

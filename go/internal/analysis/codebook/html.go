@@ -17,10 +17,14 @@ var page string
 // HTML is one page that needs no other file and no network.
 func HTML(s *schema.Schema) ([]byte, error) {
 	numbers := message.NewPrinter(language.English)
-	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"ranges": ranges, "code": code, "isWeight": isWeight, "decision": schema.Decision.String,
-		"grouped": func(n *int64) string { return numbers.Sprint(*n) },
-	}).Parse(page)
+	functions := template.FuncMap{
+		"ranges":   ranges,
+		"code":     code,
+		"isWeight": isWeight,
+		"decision": schema.Decision.String,
+		"grouped":  func(n *int64) string { return numbers.Sprint(*n) },
+	}
+	parsed, err := template.New("page").Funcs(functions).Parse(page)
 	if err != nil {
 		return nil, err
 	}

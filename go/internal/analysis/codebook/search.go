@@ -19,7 +19,7 @@ func Search(s *schema.Schema, words string) []*schema.Variable {
 		for _, v := range e.Variables {
 			heading := fold.Text(v.Name + " " + v.Alias + " " + v.Label)
 			switch {
-			case len(query) == 1 && slices.Contains([]string{fold.Text(v.Name), fold.Text(v.Alias), fold.Text(v.FullName())}, query[0]):
+			case len(query) == 1 && isNamed(v, query[0]):
 				named = append(named, v)
 			case query.Matches(heading):
 				labelled = append(labelled, v)
@@ -31,6 +31,11 @@ func Search(s *schema.Schema, words string) []*schema.Variable {
 		}
 	}
 	return slices.Concat(named, labelled, labelledInSingular, others)
+}
+
+func isNamed(v *schema.Variable, word string) bool {
+	names := []string{fold.Text(v.Name), fold.Text(v.Alias), fold.Text(v.FullName())}
+	return slices.Contains(names, word)
 }
 
 func details(v *schema.Variable) string {

@@ -16,13 +16,19 @@ type cellWriter func(out []byte, row int) []byte
 // AppendText appends a quoted CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 func AppendText(out []byte, text string) []byte {
 	out = append(out, '"')
-	if start := strings.TrimLeft(text, " "); start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
+	if looksLikeFormula(text) {
 		out = append(out, '\'')
 	}
 	if strings.IndexByte(text, '"') >= 0 {
 		text = strings.ReplaceAll(text, `"`, `""`)
 	}
-	return append(append(out, text...), '"')
+	out = append(out, text...)
+	return append(out, '"')
+}
+
+func looksLikeFormula(text string) bool {
+	start := strings.TrimLeft(text, " ")
+	return start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0
 }
 
 func newCellWriter(column arrow.Array) cellWriter {
@@ -37,7 +43,8 @@ func newCellWriter(column arrow.Array) cellWriter {
 	case *array.Decimal128:
 		write = func(out []byte, row int) []byte { return append(out, result.Decimal(a, row)...) }
 	case *array.Dictionary:
-		entry, fields := newCellWriter(a.Dictionary()), make([][]byte, a.Dictionary().Len())
+		entry := newCellWriter(a.Dictionary())
+		fields := make([][]byte, a.Dictionary().Len())
 		for i := range fields {
 			fields[i] = entry(nil, i)
 		}
@@ -59,16 +66,23 @@ func newCellWriter(column arrow.Array) cellWriter {
 	}
 }
 
-// integerWriter is the hot path: most cells of a census are one digit.
+// integerWriter writes a decimal number, or nothing for a null. It is the hot path: most cells are one digit.
 func integerWriter[T int32 | int64](column arrow.Array, values []T) cellWriter {
-	valid, offset := column.NullBitmapBytes(), column.Data().Offset()
+	valid := column.NullBitmapBytes()
+	offset := column.Data().Offset()
 	return func(out []byte, row int) []byte {
-		if bit := uint(row + offset); len(valid) > 0 && valid[bit/8]>>(bit%8)&1 == 0 {
+		if len(valid) > 0 && !bitIsSet(valid, uint(row+offset)) {
 			return out
 		}
-		if value := values[row]; uint64(value) < 10 {
+		value := values[row]
+		if isOneDigit(int64(value)) {
 			return append(out, '0'+byte(value))
 		}
-		return strconv.AppendInt(out, int64(values[row]), 10)
+		return strconv.AppendInt(out, int64(value), 10)
 	}
 }
+
+func bitIsSet(bitmap []byte, bit uint) bool { return bitmap[bit/8]>>(bit%8)&1 != 0 }
+
+// isOneDigit needs one comparison, as a negative number is huge without its sign.
+func isOneDigit(value int64) bool { return uint64(value) < 10 }

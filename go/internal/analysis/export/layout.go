@@ -24,10 +24,24 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"sav": {64, 255, 120, regexp.MustCompile(`^(?i:ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH)$`)},
-	// Stata allows 32, but pyreadstat names a set of value labels by adding a number to its variable's name.
-	"dta": {28, 80, 32000, regexp.MustCompile(`^(byte|double|float|if|in|int|long|str\d*|strL|using|with)$`)},
-	"xpt": {32, 255, 0, regexp.MustCompile(`^$`)},
+	"sav": {
+		nameBytes:       64,
+		labelBytes:      255,
+		valueLabelBytes: 120,
+		reserved:        regexp.MustCompile(`^(?i:ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH)$`),
+	},
+	"dta": {
+		// Stata allows 32, but pyreadstat names a set of value labels by adding a number to its variable's name.
+		nameBytes:       28,
+		labelBytes:      80,
+		valueLabelBytes: 32000,
+		reserved:        regexp.MustCompile(`^(byte|double|float|if|in|int|long|str\d*|strL|using|with)$`),
+	},
+	"xpt": {
+		nameBytes:  32,
+		labelBytes: 255,
+		reserved:   regexp.MustCompile(`^$`),
+	},
 }
 
 // What a cell costs on its way through Arrow, pandas and ReadStat, with a margin.
@@ -67,8 +81,8 @@ func Layout(ctx context.Context, table *result.Table, request LayoutRequest) (*r
 	if err := checkMemory(ctx, table, request); err != nil {
 		return nil, nil, err
 	}
-	written, labelled := table.Borrowed(), f.valueLabelBytes > 0
-	if labelled && table.Coded != nil {
+	written := table.Borrowed()
+	if f.takesCodesOf(table) {
 		var err error
 		if written, err = table.Coded(ctx); err != nil {
 			return nil, nil, err
@@ -80,23 +94,8 @@ func Layout(ctx context.Context, table *result.Table, request LayoutRequest) (*r
 	}
 	columns := make([]Column, len(names))
 	for i, name := range f.legalNames(names) {
-		c := Column{Name: name, Values: i, States: -1, Categories: []schema.Category{}}
-		if table.Coded != nil && labelled {
-			c.Values, c.States = written.Schema.FieldIndices(names[i])[0], stateColumn(written, names[i])
-		}
-		if v := table.Variable(i); v != nil {
-			c.Label = cut(v.Label, f.labelBytes)
-			c.Missing = v.NullCode(column.Missing)
-			c.NotApplicable = v.NullCode(column.NotApplicable)
-			if table.Coded != nil && labelled {
-				c.NoAnswers = v.NoAnswers()
-			}
-			if labelled && written.Schema.Field(c.Values).Type.ID() != arrow.DICTIONARY {
-				for _, category := range v.PaddedLabels() {
-					c.Categories = append(c.Categories, schema.Category{Code: category.Code, Label: cut(category.Label, f.valueLabelBytes)})
-				}
-			}
-		}
+		c := f.describe(table, written, i)
+		c.Name = name
 		if c.Label == "" && name != names[i] {
 			c.Label = cut(names[i], f.labelBytes)
 		}
@@ -105,10 +104,47 @@ func Layout(ctx context.Context, table *result.Table, request LayoutRequest) (*r
 	return written, columns, nil
 }
 
+func (f format) hasValueLabels() bool { return f.valueLabelBytes > 0 }
+
+// takesCodesOf reports whether a table is written in its Coded form.
+func (f format) takesCodesOf(table *result.Table) bool {
+	return f.hasValueLabels() && table.Coded != nil
+}
+
+// describe finds a table's column in the table that is written, and says what its codes mean.
+func (f format) describe(table, written *result.Table, i int) Column {
+	c := Column{Values: i, States: -1, Categories: []schema.Category{}}
+	coded := f.takesCodesOf(table)
+	if coded {
+		name := table.Schema.Field(i).Name
+		c.Values = written.Schema.FieldIndices(name)[0]
+		c.States = stateColumn(written, name)
+	}
+	v := table.Variable(i)
+	if v == nil {
+		return c
+	}
+	c.Label = cut(v.Label, f.labelBytes)
+	c.Missing = v.NullCode(column.Missing)
+	c.NotApplicable = v.NullCode(column.NotApplicable)
+	if coded {
+		c.NoAnswers = v.NoAnswers()
+	}
+	holdsCodes := written.Schema.Field(c.Values).Type.ID() != arrow.DICTIONARY
+	if f.hasValueLabels() && holdsCodes {
+		for _, category := range v.PaddedLabels() {
+			label := cut(category.Label, f.valueLabelBytes)
+			c.Categories = append(c.Categories, schema.Category{Code: category.Code, Label: label})
+		}
+	}
+	return c
+}
+
 // stateColumn finds the states of a column, whose name takes underscores where a variable has it already.
 func stateColumn(coded *result.Table, name string) int {
 	for i, field := range coded.Schema.Fields() {
-		if strings.TrimRight(field.Name, "_") == name+layout.StateSuffix && field.Type.ID() == arrow.DICTIONARY {
+		named := strings.TrimRight(field.Name, "_") == name+layout.StateSuffix
+		if named && field.Type.ID() == arrow.DICTIONARY {
 			return i
 		}
 	}
@@ -133,8 +169,10 @@ func checkMemory(ctx context.Context, table *result.Table, request LayoutRequest
 		limit = memory.Usable()
 	}
 	if need > limit && limit != 0 {
-		return fault.New(fault.Usage, "writing %d rows of %d columns as %s needs about %d MB of memory, and %d MB is available; "+
-			"take fewer columns, export one area at a time with a selection, or write CSV, which needs almost none",
+		return fault.New(fault.Usage,
+			"writing %d rows of %d columns as %s needs about %d MB of memory, and %d MB is available; "+
+				"take fewer columns, export one area at a time with a selection, "+
+				"or write CSV, which needs almost none",
 			rows, table.Schema.NumFields(), request.Format, need>>20+1, limit>>20)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/base/fold"
@@ -13,10 +14,13 @@ var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
 // legalNames renames only what the format forbids. A name that is legal keeps its place in any clash.
 func (f format) legalNames(names []string) []string {
-	legal, taken := make([]string, len(names)), map[string]bool{}
+	legal := make([]string, len(names))
+	taken := map[string]bool{}
 	claim := func(i int, name string) {
-		if !taken[strings.ToLower(name)] {
-			legal[i], taken[strings.ToLower(name)] = name, true
+		key := strings.ToLower(name)
+		if !taken[key] {
+			legal[i] = name
+			taken[key] = true
 		}
 	}
 	for i, name := range names {
@@ -25,7 +29,8 @@ func (f format) legalNames(names []string) []string {
 		}
 	}
 	for i, name := range names {
-		for n, suffix := 2, ""; legal[i] == ""; n++ {
+		suffix := ""
+		for n := 2; legal[i] == ""; n++ {
 			claim(i, f.legalName(name, suffix))
 			suffix = fmt.Sprintf("_%d", n)
 		}
@@ -35,7 +40,8 @@ func (f format) legalNames(names []string) []string {
 
 func (f format) legalName(name, suffix string) string {
 	name = illegalInName.ReplaceAllString(fold.Unaccented(name), "_")
-	if name == "" || name[0] == '_' || name[0] <= '9' || f.reserved.MatchString(name) {
+	startsWithLetter := name != "" && unicode.IsLetter(rune(name[0]))
+	if !startsWithLetter || f.reserved.MatchString(name) {
 		name = "v" + name
 	}
 	return name[:min(len(name), f.nameBytes-len(suffix))] + suffix
@@ -46,7 +52,10 @@ func Mapping(table *result.Table, columns []Column) string {
 	out := []byte(ByteOrderMark + "column,name_in_file\n")
 	for i, c := range columns {
 		if name := table.Schema.Field(i).Name; name != c.Name {
-			out = append(AppendText(append(AppendText(out, name), ','), c.Name), '\n')
+			out = AppendText(out, name)
+			out = append(out, ',')
+			out = AppendText(out, c.Name)
+			out = append(out, '\n')
 		}
 	}
 	return string(out)

@@ -43,7 +43,13 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if r.columns, err = resolveColumns(source, e, request); err != nil {
 		return nil, err
 	}
-	rows := scan.Request{Entity: e, Selection: request.Selection, Columns: r.columns, Labels: request.Labels, Limit: request.Limit}
+	rows := scan.Request{
+		Entity:    e,
+		Selection: request.Selection,
+		Columns:   r.columns,
+		Labels:    request.Labels,
+		Limit:     request.Limit,
+	}
 	if r.scan, err = source.Scan(ctx, rows); err != nil {
 		return nil, err
 	}
@@ -56,7 +62,9 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	}
 	t.Coded = func(ctx context.Context) (*result.Table, error) {
 		coded := request
-		coded.Labels, coded.Codes, coded.States = false, false, true
+		coded.Labels = false
+		coded.Codes = false
+		coded.States = true
 		coded.noAnswerCodes = true
 		return New(ctx, source, coded)
 	}
@@ -79,15 +87,26 @@ func resolveColumns(source scan.Source, e *schema.Entity, request Request) (colu
 		if taken[strings.ToLower(c.Name)] {
 			return nil, fault.New(fault.Usage, "the column %q is asked for twice", c.Name)
 		}
-		columns, taken[strings.ToLower(c.Name)] = append(columns, c), true
+		taken[strings.ToLower(c.Name)] = true
+		columns = append(columns, c)
+	}
+	if !request.States {
+		return columns, nil
 	}
 	for _, c := range columns {
-		if name := c.Name + layout.StateSuffix; request.States && c.ReadsNulls() && !taken[strings.ToLower(name)] {
-			c.Name, c.Role = name, layout.State
-			columns = append(columns, c)
+		state := stateOf(c)
+		if c.ReadsNulls() && !taken[strings.ToLower(state.Name)] {
+			columns = append(columns, state)
 		}
 	}
 	return columns, nil
+}
+
+// stateOf is the column of a variable's states.
+func stateOf(c layout.Column) layout.Column {
+	c.Name += layout.StateSuffix
+	c.Role = layout.State
+	return c
 }
 
 // defaultColumns is an entity's own, and the weight that it inherits, without which its rows would count the sample.
@@ -107,9 +126,7 @@ func defaultColumns(source scan.Source, e *schema.Entity, withStates bool) []lay
 		}
 		values = append(values, c)
 		if c.ReadsNulls() {
-			c.Name += layout.StateSuffix
-			c.Role = layout.State
-			states = append(states, c)
+			states = append(states, stateOf(c))
 		}
 	}
 	if !withStates {

@@ -2,6 +2,7 @@ package read
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -12,7 +13,6 @@ import (
 	"rxdb/go/internal/analysis/labels"
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/analysis/scan"
-	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
@@ -141,47 +141,27 @@ func (r *reader) build(s *scratch, batch scan.Batch) (arrow.RecordBatch, error) 
 	return s.builder.Finish(r.schema, batch.Len()), nil
 }
 
+// errStopped ends a scan whose consumer wants no more.
+var errStopped = errors.New("the consumer stopped")
+
 // batches builds ahead on every core, by no more than a batch each.
 func (r *reader) batches(ctx context.Context) result.Batches {
 	return func(yield func(arrow.RecordBatch, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		var held sync.Map // batches in C memory, which must be released however the stream ends
-		ready := make(chan arrow.RecordBatch)
-		wait := parallel.Start(func() (struct{}, error) {
-			defer close(ready)
-			if err := r.findCategories(ctx); err != nil {
-				return struct{}{}, err
-			}
-			return struct{}{}, scan.Map(ctx, r.scan, func(s *scratch, batch scan.Batch) (arrow.RecordBatch, error) {
-				built, err := r.build(s, batch)
-				if err == nil {
-					held.Store(built, nil)
-				}
-				return built, err
-			}, func(built arrow.RecordBatch) error {
-				select {
-				case ready <- built:
-					return nil
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			})
-		})
-		defer func() {
-			cancel()
-			_, _ = wait()
-			for built := range held.Range {
-				built.(arrow.RecordBatch).Release()
-			}
-		}()
-		for built := range ready {
-			if !yield(built, nil) {
-				return
-			}
-			held.Delete(built)
-			built.Release()
+		if err := r.findCategories(ctx); err != nil {
+			yield(nil, err)
+			return
 		}
-		if _, err := wait(); err != nil {
+		wanted := true
+		give := func(built arrow.RecordBatch) error {
+			defer built.Release()
+			wanted = yield(built, nil)
+			if !wanted {
+				return errStopped
+			}
+			return nil
+		}
+		err := scan.MapOwned(ctx, r.scan, r.build, give, arrow.RecordBatch.Release)
+		if err != nil && wanted {
 			yield(nil, err)
 		}
 	}

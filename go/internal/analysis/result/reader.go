@@ -39,7 +39,8 @@ func (r *reader) produce() {
 	defer close(r.batches)
 	defer fault.Recover(&r.failure)
 	for batch, err := range r.table.Batches(r.ctx) {
-		if r.failure = err; err != nil {
+		if err != nil {
+			r.failure = err
 			return
 		}
 		batch.Retain()
@@ -72,7 +73,9 @@ func (r *reader) Release() {
 		return
 	}
 	r.cancel()
-	for r.batches != nil && r.Next() {
+	// Reading to the end waits for the goroutine, and frees what it had made.
+	for running := r.batches != nil; running; {
+		running = r.Next()
 	}
 	r.done()
 }

@@ -3,6 +3,7 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -64,18 +65,17 @@ func Drain(open func(ctx context.Context) (array.RecordReader, error)) func(cont
 	return func(ctx context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
 			reader, err := open(ctx)
-			if err == nil {
-				defer reader.Release()
-				for ctx.Err() == nil && reader.Next() {
-					if !yield(reader.RecordBatch(), nil) {
-						return
-					}
-				}
-				if err = reader.Err(); err == nil {
-					err = ctx.Err()
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			defer reader.Release()
+			for ctx.Err() == nil && reader.Next() {
+				if !yield(reader.RecordBatch(), nil) {
+					return
 				}
 			}
-			if err != nil {
+			if err := cmp.Or(reader.Err(), ctx.Err()); err != nil {
 				yield(nil, err)
 			}
 		}
@@ -145,23 +145,26 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 			return coded.Head(ctx, n)
 		}
 	}
-	head.Batches = func(ctx context.Context) Batches {
-		return func(yield func(arrow.RecordBatch, error) bool) {
-			left := n
-			for batch, err := range t.Batches(ctx) {
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				slice := batch.NewSlice(0, min(left, batch.NumRows()))
-				left -= slice.NumRows()
-				more := yield(slice, nil)
-				slice.Release()
-				if !more || left == 0 {
-					return
-				}
+	head.Batches = func(ctx context.Context) Batches { return firstRows(t.Batches(ctx), n) }
+	return head, nil
+}
+
+// firstRows stops a stream after n rows.
+func firstRows(batches Batches, n int64) Batches {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		left := n
+		for batch, err := range batches {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			slice := batch.NewSlice(0, min(left, batch.NumRows()))
+			left -= slice.NumRows()
+			more := yield(slice, nil)
+			slice.Release()
+			if !more || left == 0 {
+				return
 			}
 		}
 	}
-	return head, nil
 }

@@ -20,7 +20,8 @@ func counting(t *testing.T, panicAt int64) *Table {
 		return func(yield func(arrow.RecordBatch, error) bool) {
 			builder := array.NewRecordBuilder(allocator, s)
 			defer builder.Release()
-			for i, more := int64(0), true; more && ctx.Err() == nil; i++ {
+			more := true
+			for i := int64(0); more && ctx.Err() == nil; i++ {
 				if i == panicAt {
 					panic("broken")
 				}
@@ -62,7 +63,8 @@ func TestHeadReadsNoFurtherThanItMust(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if rows, err := head.Values(t.Context()); err != nil || fmt.Sprint(rows) != "[[0] [1] [2] [3]]" {
+	rows, err := head.Values(t.Context())
+	if err != nil || fmt.Sprint(rows) != "[[0] [1] [2] [3]]" {
 		t.Errorf("got %v, %v", rows, err)
 	}
 }

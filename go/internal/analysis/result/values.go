@@ -55,6 +55,9 @@ func (t *Table) Values(ctx context.Context) ([][]any, error) {
 	return rows, nil
 }
 
+// smallestWithExponent is the size from which JSON writes a number with an exponent.
+const smallestWithExponent = 1e21
+
 func value(column arrow.Array, i int) any {
 	if column.IsNull(i) {
 		return nil
@@ -63,9 +66,11 @@ func value(column arrow.Array, i int) any {
 	case *array.Dictionary:
 		return value(a.Dictionary(), a.GetValueIndex(i))
 	case *array.Float64:
-		if v := a.Value(i); math.IsNaN(v) || math.IsInf(v, 0) {
+		v := a.Value(i)
+		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return a.ValueStr(i)
-		} else if v == math.Trunc(v) && math.Abs(v) < 1e21 {
+		}
+		if v == math.Trunc(v) && math.Abs(v) < smallestWithExponent {
 			return json.Number(strconv.FormatFloat(v, 'f', 1, 64)) // without the point, Python would read an int
 		}
 	case *array.Decimal128: // DuckDB's sums of integers
@@ -76,7 +81,7 @@ func value(column arrow.Array, i int) any {
 	if text, ok := v.(string); ok {
 		return strings.Clone(text)
 	}
-	if arrow.IsPrimitive(column.DataType().ID()) && column.DataType().ID() != arrow.FLOAT32 {
+	if id := column.DataType().ID(); arrow.IsPrimitive(id) && id != arrow.FLOAT32 {
 		return v
 	}
 	if encoded, err := json.Marshal(v); err == nil {

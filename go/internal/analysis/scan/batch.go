@@ -34,7 +34,8 @@ func (b Batch) Column(c layout.Column, form Form, into *column.Vector) error {
 	}
 	v := b.scan.Variable(c.Variable)
 	recodings := v.Settling()
-	if err := b.stored.Column(c, form != Nulls || len(recodings) > 0, into); err != nil {
+	needsStates := form != Nulls || len(recodings) > 0
+	if err := b.stored.Column(c, needsStates, into); err != nil {
 		return err
 	}
 	if form != NoAnswerCodes {

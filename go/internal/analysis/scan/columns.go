@@ -11,10 +11,14 @@ import (
 // Entity finds an entity that has a table.
 func Entity(source Source, name string) (*schema.Entity, error) {
 	e, err := source.Schema().Entity(name)
-	if err == nil && len(source.Layout(e).Columns) == 0 {
-		err = fault.New(fault.Usage, "%s is the root and has no variables, so it has no table; name an entity below it", e.Name)
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	if len(source.Layout(e).Columns) == 0 {
+		return nil, fault.New(fault.Usage,
+			"%s is the root and has no variables, so it has no table; name an entity below it", e.Name)
+	}
+	return e, nil
 }
 
 // Column finds a column of e's table, or a variable or state of an ancestor. It keeps the name as it was asked for.
@@ -32,14 +36,26 @@ func Column(source Source, e *schema.Entity, name string) (layout.Column, error)
 		role = layout.State
 		v, err = source.Schema().Variable(stem, e.Path())
 	}
-	if stored, ok := source.(datasetSource); ok && fault.KindOf(err) == fault.Usage && (stored.ds.Manifest.Request.Variables != nil || len(stored.ds.Manifest.Skipped) > 0) {
+	if fault.KindOf(err) == fault.Usage && lacksVariables(source) {
 		err = fault.New(fault.Usage, "%w This dataset does not hold all of its source's variables.", err)
 	}
 	if err != nil {
 		return layout.Column{}, err
 	}
 	if !v.Entity.Contains(e) {
-		return layout.Column{}, fault.New(fault.Usage, "%s is not a variable of %s or of an ancestor (%s)", v.FullName(), e.Name, strings.Join(schema.Names(e.Path()), " > "))
+		ancestry := strings.Join(schema.Names(e.Path()), " > ")
+		return layout.Column{}, fault.New(fault.Usage,
+			"%s is not a variable of %s or of an ancestor (%s)", v.FullName(), e.Name, ancestry)
 	}
 	return layout.Column{Name: name, Role: role, Entity: v.Entity, Variable: v}, nil
+}
+
+// lacksVariables reports whether a source is a dataset that was extracted without some variables.
+func lacksVariables(source Source) bool {
+	stored, ok := source.(datasetSource)
+	if !ok {
+		return false
+	}
+	manifest := stored.ds.Manifest
+	return manifest.Request.Variables != nil || len(manifest.Skipped) > 0
 }

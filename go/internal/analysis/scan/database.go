@@ -24,10 +24,10 @@ func (db databaseSource) Layout(e *schema.Entity) *layout.Layout {
 
 func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, error) {
 	selected, err := selection.Select(db.Schema(), request.Selection, selection.InTree(db))
-	if err == nil {
-		err = selected.MustReach(request.Entity)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := selected.MustReach(request.Entity); err != nil {
 		return nil, err
 	}
 	fetches, rows, err := plan.ForReading(ctx, db, selected, tablesOf(request), request.Limit)
@@ -41,14 +41,16 @@ func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, erro
 			if err != nil {
 				return err
 			}
-			return visit(segment{batches, func(r *readers, _ int, rows column.Span) storedBatch {
+			open := func(r *readers, _ int, rows column.Span) storedBatch {
 				r.database.Reset(records, request.Entity, rows)
 				return &r.database
-			}})
+			}
+			return visit(segment{batches: batches, open: open})
 		})
 	}
 	// Unless codes are read as declared, a label can make one null.
-	if db.Traits().LabelsComeWithData && (request.Labels || !db.Schema().Reading.AsDeclared) {
+	needsLabels := request.Labels || !db.Schema().Reading.AsDeclared
+	if needsLabels && db.Traits().LabelsComeWithData {
 		err = db.learn(ctx, s, fetches)
 	}
 	return s, err
@@ -59,7 +61,8 @@ func tablesOf(request Request) (tables []engine.Projection) {
 	for _, e := range request.Entity.Path() {
 		t := engine.Projection{Entity: e}
 		for _, v := range e.Variables {
-			if slices.ContainsFunc(request.Columns, func(c layout.Column) bool { return c.Variable == v }) {
+			holdsIt := func(c layout.Column) bool { return c.Variable == v }
+			if slices.ContainsFunc(request.Columns, holdsIt) {
 				t.Variables = append(t.Variables, v)
 			}
 		}
@@ -70,7 +73,10 @@ func tablesOf(request Request) (tables []engine.Projection) {
 	return tables
 }
 
-func (db databaseSource) eachFetch(ctx context.Context, fetches []engine.Request, countOnly bool, visit func(engine.Request, engine.Records) error) error {
+// eachFetch fails if the database changes before the last visit ends.
+func (db databaseSource) eachFetch(
+	ctx context.Context, fetches []engine.Request, countOnly bool, visit func(engine.Request, engine.Records) error,
+) error {
 	one := func(fetch engine.Request) error {
 		fetch.CountOnly = countOnly
 		records, err := db.Fetch(ctx, fetch)
@@ -80,14 +86,15 @@ func (db databaseSource) eachFetch(ctx context.Context, fetches []engine.Request
 		defer records.Close()
 		return visit(fetch, records)
 	}
-	err := engine.Unchanged(db)
-	for i := 0; i < len(fetches) && err == nil; i++ {
-		err = one(fetches[i])
+	if err := engine.Unchanged(db); err != nil {
+		return err
 	}
-	if err == nil {
-		err = engine.Unchanged(db)
+	for _, fetch := range fetches {
+		if err := one(fetch); err != nil {
+			return err
+		}
 	}
-	return err
+	return engine.Unchanged(db)
 }
 
 // learn asks an engine that reveals labels only with the data.
@@ -104,7 +111,8 @@ func (db databaseSource) learn(ctx context.Context, s *Scan, fetches []engine.Re
 	return db.eachFetch(ctx, fetches, true, func(_ engine.Request, records engine.Records) error {
 		for v, learned := range s.learned {
 			learned.Learn(records.Coding(v))
-			if err := records.Count(ctx, v, func(tally engine.Tally) { s.Occurring[v].AddAll(tally.Values) }); err != nil {
+			note := func(tally engine.Tally) { s.Occurring[v].AddAll(tally.Values) }
+			if err := records.Count(ctx, v, note); err != nil {
 				return err
 			}
 		}

@@ -50,18 +50,19 @@ func (b *datasetBatch) Column(c layout.Column, states bool, into *column.Vector)
 
 // join finds each row's ancestor: an area by its code, a record by its scope's code and its number.
 func (b *datasetBatch) join(t *dataset.StoredTable) error {
-	b.seq, b.link, b.linked = column.Resize(b.seq, b.Len()), column.Resize(b.link, b.Len()), nil
+	b.seq = column.Resize(b.seq, b.Len())
+	b.link = column.Resize(b.link, b.Len())
+	b.linked = nil
 	column.Fill(b.seq, 1)
 	if t.Entity.IsRecord() {
-		if err := b.file.Read(&b.decoder, b.rows, b.file.Find(layout.Seq, t.Entity), false, &b.ancestors); err != nil {
+		col := b.file.Find(layout.Seq, t.Entity)
+		if err := b.file.Read(&b.decoder, b.rows, col, false, &b.ancestors); err != nil {
 			return err
 		}
 		b.seq = b.ancestors.Ints(b.seq)
 	}
 	codes := &b.ancestors
-	if col := b.file.Find(layout.Code, t.Entity.Scope()); col < 0 {
-		clear(codes.SetSmall(&column.Values{Type: column.Text, Ends: []uint32{0}}, b.Len()))
-	} else if err := b.file.Read(&b.decoder, b.rows, col, false, codes); err != nil {
+	if err := b.readScopeCodes(t.Entity.Scope(), codes); err != nil {
 		return err
 	}
 	b.above = column.Span{Lo: math.MaxInt}
@@ -70,18 +71,32 @@ func (b *datasetBatch) join(t *dataset.StoredTable) error {
 		if err != nil {
 			return err
 		}
-		for end := codes.RunEnd(row); row < end; row++ {
+		end := codes.RunEnd(row)
+		for ; row < end; row++ {
 			if b.seq[row] < 1 || b.seq[row] > int64(scope.Len()) {
-				return fault.New(fault.OutputCorruption, "row %d of %s has no %s; validate the dataset", b.rows.Lo+row+1, b.file.Path, t.Entity.Name)
+				return fault.New(fault.OutputCorruption,
+					"row %d of %s has no %s; validate the dataset", b.rows.Lo+row+1, b.file.Path, t.Entity.Name)
 			}
 			link := scope.Lo + int(b.seq[row]) - 1
-			b.link[row], b.above = uint32(link), column.Span{Lo: min(b.above.Lo, link), Hi: max(b.above.Hi, link+1)}
+			b.link[row] = uint32(link)
+			b.above.Lo = min(b.above.Lo, link)
+			b.above.Hi = max(b.above.Hi, link+1)
 		}
 	}
 	for row := range b.link {
 		b.link[row] -= uint32(b.above.Lo)
 	}
 	b.linked = t.Entity
+	return nil
+}
+
+// readScopeCodes gives each row its scope's code, which is empty if the file has no column for it.
+func (b *datasetBatch) readScopeCodes(scope *schema.Entity, into *column.Vector) error {
+	if col := b.file.Find(layout.Code, scope); col >= 0 {
+		return b.file.Read(&b.decoder, b.rows, col, false, into)
+	}
+	oneEmptyText := &column.Values{Type: column.Text, Ends: []uint32{0}}
+	clear(into.SetSmall(oneEmptyText, b.Len()))
 	return nil
 }
 

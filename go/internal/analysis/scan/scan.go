@@ -74,21 +74,45 @@ func limited(rows, limit int64) int64 {
 }
 
 // Map runs produce on the batches concurrently, each worker with its own S, and consume on the results in order.
-func Map[S, T any](ctx context.Context, s *Scan, produce func(scratch *S, batch Batch) (T, error), consume func(T) error) error {
+func Map[S, T any](
+	ctx context.Context, s *Scan, produce func(scratch *S, batch Batch) (T, error), consume func(T) error,
+) error {
+	return MapOwned(ctx, s, produce, consume, nil)
+}
+
+// MapOwned is Map for results that must be freed. Each goes either to consume or, if the scan stops early, to discard.
+func MapOwned[S, T any](
+	ctx context.Context, s *Scan,
+	produce func(scratch *S, batch Batch) (T, error),
+	consume func(T) error,
+	discard func(T),
+) error {
 	type worker struct {
 		readers
 		scratch S
 	}
-	pool, left := parallel.NewPool[worker](parallel.Cores()), int(s.Rows)
+	pool := parallel.NewPool[worker](parallel.Cores())
+	left := int(s.Rows)
 	return s.each(ctx, func(seg segment) error {
-		var batches []column.Span
-		for _, rows := range seg.batches {
-			if rows.Hi = min(rows.Hi, rows.Lo+left); left > 0 {
-				batches, left = append(batches, rows), left-rows.Len()
-			}
-		}
-		return parallel.Map(ctx, pool, len(batches), func(w *worker, i int) (T, error) {
-			return produce(&w.scratch, Batch{s, seg.open(&w.readers, i, batches[i])})
-		}, func(_ int, item T) error { return consume(item) })
+		batches := firstRows(seg.batches, left)
+		left -= column.Total(batches)
+		work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
+			stored := seg.open(&w.readers, i, batches[i])
+			return produce(&w.scratch, Batch{scan: s, stored: stored})
+		})
+		return parallel.Stream(ctx, pool.Size(), parallel.Numbered(len(batches), work), consume, discard)
 	})
+}
+
+// firstRows cuts batches short after so many rows.
+func firstRows(batches []column.Span, wanted int) (first []column.Span) {
+	for _, rows := range batches {
+		if wanted <= 0 {
+			break
+		}
+		rows.Hi = min(rows.Hi, rows.Lo+wanted)
+		first = append(first, rows)
+		wanted -= rows.Len()
+	}
+	return first
 }

@@ -43,25 +43,27 @@ func (f *datasetFinder) Find(level *schema.Entity, code string) (_ int, err erro
 func (f *datasetFinder) Codes(level *schema.Entity) (*column.Values, error) {
 	rows, err := f.ds.Table(level).AreaRows()
 	codes := &column.Values{Type: column.Text}
-	for _, code := range slices.SortedFunc(maps.Keys(rows), func(a, b string) int { return rows[a] - rows[b] }) {
+	byRow := func(a, b string) int { return rows[a] - rows[b] }
+	for _, code := range slices.SortedFunc(maps.Keys(rows), byRow) {
 		codes.AppendText([]byte(code))
 	}
 	return codes, err
 }
 
 // refusePartlyPresent fails for an area whose rows of e would pass for all of them.
-func (s datasetSource) refusePartlyPresent(e *schema.Entity, codes map[*schema.Entity]map[string]bool) error {
+func (s datasetSource) refusePartlyPresent(e *schema.Entity, codes codesByLevel) error {
 	for level, selected := range codes {
 		partial := s.ds.PartlyPresent(level, slices.Sorted(maps.Keys(selected)))
 		if level != e && len(partial) > 0 {
-			return fault.New(fault.Usage, "this dataset holds only part of %s %s: it was extracted for %s. Select within that, or extract the whole area",
-				level.Name, notice.Some(partial), s.ds.Subset())
+			return fault.New(fault.Usage, "this dataset holds only part of %s %s: it was extracted for %s. "+
+				"Select within that, or extract the whole area", level.Name, notice.Some(partial), s.ds.Subset())
 		}
 	}
 	return nil
 }
 
-// SubsetNote is a warning for totals over everything in a source, or over some of a level's areas. It is "" if they are whole.
+// SubsetNote is a warning for totals over everything in a source, or over some of a level's areas.
+// It is "" if they are whole.
 func SubsetNote(source Source, level *schema.Entity, codes []string) string {
 	stored, ok := source.(datasetSource)
 	if !ok || len(stored.ds.PartlyPresent(level, codes)) == 0 {
@@ -71,5 +73,6 @@ func SubsetNote(source Source, level *schema.Entity, codes []string) string {
 	if !level.IsRoot() {
 		whole = level.Name + " " + notice.Some(stored.ds.PartlyPresent(level, codes))
 	}
-	return fmt.Sprintf("this dataset is a subset (%s), so these counts cover only part of %s", stored.ds.Subset(), whole)
+	return fmt.Sprintf("this dataset is a subset (%s), so these counts cover only part of %s",
+		stored.ds.Subset(), whole)
 }

@@ -185,7 +185,8 @@ func (q *datasetQuery) batches(ctx context.Context) result.Batches {
 			if len(held) < batchesPerLook {
 				continue
 			}
-			if !held.pass(dataset.Verify(ctx, q.files), yield) {
+			changed := dataset.Verify(ctx, q.files)
+			if !held.pass(changed, yield) {
 				return
 			}
 		}

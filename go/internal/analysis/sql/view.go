@@ -57,7 +57,10 @@ func recoded(tableLayout *layout.Layout, c layout.Column) string {
 }
 
 var sqlTypes = map[column.Type]string{
-	column.Int32: "INTEGER", column.Int64: "BIGINT", column.Float64: "DOUBLE", column.Text: "VARCHAR",
+	column.Int32:   "INTEGER",
+	column.Int64:   "BIGINT",
+	column.Float64: "DOUBLE",
+	column.Text:    "VARCHAR",
 }
 
 func stateLiteral(state column.State) string { return duckdb.Text(column.StateNames[state]) }

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	// bytesPerValue is the peak cost of one dimension of one cell, or of its count, from sorting to the labelled result.
+	// bytesPerValue is the peak cost of one dimension of one cell, or of its count,
+	// from sorting to the labelled result.
 	bytesPerValue = 32
 	// mostValues bounds cells times dimensions on any machine. It holds a nation's 66,000 areas by age and sex.
 	mostValues = 40_000_000

@@ -26,7 +26,8 @@ func batchOf(first, end int64) *cells {
 	batch := newCells(1)
 	for n := first; n < end; n++ {
 		numbers.Ints = append(numbers.Ints, n)
-		batch.numbers[0] = append(batch.numbers[0], uint32(batch.values[0].Add(numbers, numbers.Len()-1)))
+		number := batch.values[0].Add(numbers, numbers.Len()-1)
+		batch.numbers[0] = append(batch.numbers[0], uint32(number))
 		batch.counts = append(batch.counts, 1)
 	}
 	return batch

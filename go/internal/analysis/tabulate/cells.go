@@ -67,66 +67,95 @@ func (c *cells) gather() {
 		for d := range c.numbers {
 			c.numbers[d] = append(c.numbers[d], batch.numbers[d]...)
 		}
-		c.counts, c.weights = append(c.counts, batch.counts...), append(c.weights, batch.weights...)
+		c.counts = append(c.counts, batch.counts...)
+		c.weights = append(c.weights, batch.weights...)
 	}
-	c.waiting, c.waitingCells = nil, 0
+	c.waiting = nil
+	c.waitingCells = 0
 }
 
 // compact sorts the cells, joins equal ones, and drops those that count fewer than smallest.
 func (c *cells) compact(smallest int64) {
 	c.gather()
 	order := c.order()
-	starts := make([]bool, len(order)+1) // of a run of equal cells
-	starts[0], starts[len(order)] = true, true
-	for _, numbers := range c.numbers {
-		for i := 1; i < len(order); i++ {
-			starts[i] = starts[i] || numbers[order[i]] != numbers[order[i-1]]
-		}
-	}
-	counts, weights, kept := make([]int64, 0, len(order)), make([]float64, 0, len(c.weights)), order[:0]
-	count, weight := int64(0), 0.0
+	starts := c.runStarts(order)
+	weighted := len(c.weights) > 0
+	counts := make([]int64, 0, len(order))
+	weights := make([]float64, 0, len(c.weights))
+	kept := order[:0] // one cell of each run
+	var count int64
+	var weight float64
 	for i, cell := range order {
-		if count += c.counts[cell]; len(c.weights) > 0 {
+		count += c.counts[cell]
+		if weighted {
 			weight += c.weights[cell]
 		}
 		if !starts[i+1] {
 			continue
 		}
 		if count >= smallest {
-			if counts, kept = append(counts, count), append(kept, cell); len(c.weights) > 0 {
+			kept = append(kept, cell)
+			counts = append(counts, count)
+			if weighted {
 				weights = append(weights, weight)
 			}
 		}
-		count, weight = 0, 0
+		count = 0
+		weight = 0
 	}
 	for d, numbers := range c.numbers {
 		c.numbers[d] = make([]uint32, len(kept))
 		column.Lookup(&column.Vector{Shape: column.Indexed, Index: kept}, numbers, c.numbers[d])
 	}
-	c.counts, c.weights = counts, weights
+	c.counts = counts
+	c.weights = weights
+}
+
+// runStarts marks each place in order where a run of equal cells begins, and the place after the last.
+func (c *cells) runStarts(order []uint32) []bool {
+	starts := make([]bool, len(order)+1)
+	starts[0] = true
+	starts[len(order)] = true
+	for _, numbers := range c.numbers {
+		for i := 1; i < len(order); i++ {
+			starts[i] = starts[i] || numbers[order[i]] != numbers[order[i-1]]
+		}
+	}
+	return starts
 }
 
 // order sorts the cells by value, with a counting sort on each dimension from the last.
 func (c *cells) order() []uint32 {
-	order, sorted := ascending(len(c.counts)), make([]uint32, len(c.counts))
+	order := ascending(len(c.counts))
+	sorted := make([]uint32, len(c.counts))
 	for d, numbers := range slices.Backward(c.numbers) {
-		values := &c.values[d].Values
-		byValue, starts := ascending(values.Len()), make([]uint32, values.Len())
-		slices.SortFunc(byValue, func(a, b uint32) int { return values.Compare(int(a), values, int(b)) })
-		for _, number := range numbers {
-			starts[number]++
-		}
-		next := uint32(0)
-		for _, number := range byValue {
-			starts[number], next = next, next+starts[number]
-		}
+		places := firstPlaces(&c.values[d].Values, numbers)
 		for _, cell := range order {
-			start := &starts[numbers[cell]]
-			sorted[*start], *start = cell, *start+1
+			number := numbers[cell]
+			place := places[number]
+			sorted[place] = cell
+			places[number] = place + 1
 		}
 		order, sorted = sorted, order
 	}
 	return order
+}
+
+// firstPlaces gives, for each value, how many of the numbers stand for a smaller one.
+func firstPlaces(values *column.Values, numbers []uint32) []uint32 {
+	byValue := ascending(values.Len())
+	slices.SortFunc(byValue, func(a, b uint32) int { return values.Compare(int(a), values, int(b)) })
+	places := make([]uint32, values.Len())
+	for _, number := range numbers {
+		places[number]++
+	}
+	next := uint32(0)
+	for _, number := range byValue {
+		occurrences := places[number]
+		places[number] = next
+		next += occurrences
+	}
+	return places
 }
 
 func ascending(n int) []uint32 {

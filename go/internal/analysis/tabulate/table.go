@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"rxdb/go/internal/analysis/areas"
 	"rxdb/go/internal/analysis/arrowio"
 	"rxdb/go/internal/analysis/labels"
 	"rxdb/go/internal/analysis/result"
@@ -30,10 +31,17 @@ type output struct {
 
 // describe names the column just added. A made-up name gives way to those that the user chose.
 func (o *output) describe(name string, t arrow.DataType) {
-	for slices.ContainsFunc(o.asked, func(c layout.Column) bool { return strings.EqualFold(c.Name, name) }) {
+	hasName := func(c layout.Column) bool { return strings.EqualFold(c.Name, name) }
+	for slices.ContainsFunc(o.asked, hasName) {
 		name += "_"
 	}
-	o.fields, o.variables = append(o.fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(o.variables, nil)
+	o.addField(arrow.Field{Name: name, Type: t, Nullable: true}, nil)
+}
+
+// addField records a column, with the variable that it holds, if any.
+func (o *output) addField(field arrow.Field, v *schema.Variable) {
+	o.fields = append(o.fields, field)
+	o.variables = append(o.variables, v)
 }
 
 func (o *output) addPlain(name string, v *column.Vector) {
@@ -52,7 +60,7 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 			continue
 		}
 		out.AddValues(v)
-		out.fields, out.variables = append(out.fields, c.Field()), append(out.variables, nil)
+		out.addField(c.Field(), nil)
 		if c.Role == layout.Code {
 			names, err := t.areaNames(ctx, source, c.Entity)
 			if err != nil {
@@ -63,9 +71,11 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 			}
 		}
 	}
-	out.addPlain("count", &column.Vector{Values: &column.Values{Type: column.Int64, Ints: found.counts}})
+	counts := &column.Values{Type: column.Int64, Ints: found.counts}
+	out.addPlain("count", &column.Vector{Values: counts})
 	if t.weight != nil {
-		out.addPlain("weighted_count", &column.Vector{Values: &column.Values{Type: column.Float64, Reals: found.weights}})
+		weights := &column.Values{Type: column.Float64, Reals: found.weights}
+		out.addPlain("weighted_count", &column.Vector{Values: weights})
 	}
 	arrowSchema := arrow.NewSchema(out.fields, nil)
 	held := result.Held(arrowSchema, out.Finish(arrowSchema, len(found.counts)))
@@ -81,12 +91,14 @@ func (t *tabulation) subsetNote(source scan.Source, found *cells) string {
 	if len(t.Selection) > 0 {
 		return "" // only whole areas can be selected
 	}
-	level, codes := source.Schema().Root(), []string{""}
+	level := source.Schema().Root()
+	codes := []string{""}
 	for d, c := range t.by {
 		if c.Role != layout.Code || !level.Contains(c.Entity) {
 			continue
 		}
-		level, codes = c.Entity, nil
+		level = c.Entity
+		codes = nil
 		for i := range found.values[d].Len() {
 			codes = append(codes, found.values[d].Format(i))
 		}
@@ -109,10 +121,10 @@ func (t *tabulation) addVariable(out *output, c layout.Column, counted *column.V
 	} else {
 		out.AddValues(&shown)
 	}
-	out.fields = append(out.fields, field)
-	out.variables = append(out.variables, v)
+	out.addField(field, v)
 
-	if hasLabelledNull(v) || len(v.Categories) > 0 && !asCategories {
+	showsCodes := len(v.Categories) > 0 && !asCategories
+	if showsCodes || hasLabelledNull(v) {
 		addLabels(out, c.Name, counted, schema.Recode(counted.Values, v.Restoring()), rowLabels(v))
 	}
 	if c.ReadsNulls() {
@@ -135,7 +147,10 @@ func rowLabels(v *schema.Variable) func(code string) string {
 func hasLabelledNull(v *schema.Variable) bool {
 	for _, state := range column.NullStates {
 		code := v.NullCode(state)
-		if code != nil && v.InRange(*code) && v.Labeller().Label(schema.FormatCode(*code)) != "" {
+		if code == nil || !v.InRange(*code) {
+			continue
+		}
+		if v.Labeller().Label(schema.FormatCode(*code)) != "" {
 			return true
 		}
 	}
@@ -147,7 +162,8 @@ func addLabels(out *output, name string, v *column.Vector, codes *column.Values,
 	labelled := *v
 	labelled.Values = &column.Values{Type: column.Text}
 	for entry := range codes.Len() {
-		if label := labelOf(codes.Format(entry)); label != "" && codes.State(entry) == column.Valid {
+		label := labelOf(codes.Format(entry))
+		if label != "" && codes.State(entry) == column.Valid {
 			labelled.Values.AppendText([]byte(label))
 		} else {
 			labelled.Values.AppendNull(column.Missing)
@@ -156,37 +172,27 @@ func addLabels(out *output, name string, v *column.Vector, codes *column.Values,
 	out.addPlain(name+labelSuffix, &labelled)
 }
 
-// areaNames maps full codes to names, where the area has a readable variable for them.
-func (t *tabulation) areaNames(ctx context.Context, source scan.Source, area *schema.Entity) (map[string]string, error) {
-	label := area.VariableNamed(area.LabelVariable)
-	if label == nil {
+// areaNames maps full codes to names, where the level has a readable variable for them.
+func (t *tabulation) areaNames(
+	ctx context.Context, source scan.Source, level *schema.Entity,
+) (map[string]string, error) {
+	if !areas.HasNames(level) {
 		return nil, nil
 	}
-	columns := []layout.Column{{Role: layout.Code, Entity: area}, {Role: layout.Variable, Entity: area, Variable: label}}
-	areas, err := source.Scan(ctx, scan.Request{Entity: area, Selection: t.Selection, Columns: columns})
+	planned, err := areas.ScanNames(ctx, source, level, t.Selection, level)
 	if kind := fault.KindOf(err); kind == fault.DatabaseOpen || kind == fault.VariableAmbiguity {
 		return nil, nil // the counts do not depend on the names
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	names := map[string]string{}
-	return names, scan.Map(ctx, areas, func(v *column.Vector, batch scan.Batch) (texts [2][]string, err error) {
-		for i, c := range columns {
-			if err := batch.Column(c, scan.Nulls, v); err != nil {
-				return texts, err
-			}
-			texts[i] = make([]string, v.Len())
-			for row := range texts[i] {
-				if entry := v.Entry(row); v.Values.State(entry) == column.Valid {
-					texts[i][row] = v.Values.Format(entry)
-				}
-			}
-		}
-		return texts, nil
-	}, func(texts [2][]string) error {
-		for row, code := range texts[0] {
-			names[code] = texts[1][row]
-		}
-		return nil
-	})
+	named, err := planned.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := make(map[string]string, len(named))
+	for _, area := range named {
+		names[area.Code] = area.Names[0]
+	}
+	return names, nil
 }

@@ -48,15 +48,8 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 		return nil, fault.New(fault.Usage, "suppress is the smallest count to show, and cannot be negative")
 	}
 	t := &tabulation{Request: request}
-	for _, name := range request.By {
-		c, err := dimension(source, e, name)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(t.by, func(other layout.Column) bool { return strings.EqualFold(other.Name, c.Name) }) {
-			return nil, fault.New(fault.Usage, "%q is asked for twice", c.Name)
-		}
-		t.by = append(t.by, c)
+	if t.by, err = dimensions(source, e, request.By); err != nil {
+		return nil, err
 	}
 	if t.weight, err = weight(source, e, request.Weight); err != nil {
 		return nil, err
@@ -65,7 +58,8 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if t.weight != nil {
 		columns = append(columns, *t.weight)
 	}
-	t.records, err = source.Scan(ctx, scan.Request{Entity: e, Selection: request.Selection, Columns: columns, Labels: true})
+	wanted := scan.Request{Entity: e, Selection: request.Selection, Columns: columns, Labels: true}
+	t.records, err = source.Scan(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +69,21 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	}
 	found.compact(request.Suppress)
 	return t.table(ctx, source, found)
+}
+
+func dimensions(source scan.Source, e *schema.Entity, names []string) (by []layout.Column, _ error) {
+	for _, name := range names {
+		c, err := dimension(source, e, name)
+		if err != nil {
+			return nil, err
+		}
+		sameName := func(other layout.Column) bool { return strings.EqualFold(other.Name, c.Name) }
+		if slices.ContainsFunc(by, sameName) {
+			return nil, fault.New(fault.Usage, "%q is asked for twice", c.Name)
+		}
+		by = append(by, c)
+	}
+	return by, nil
 }
 
 // dimension takes an area's bare name for its full code, even if a variable has that name too:
@@ -98,8 +107,11 @@ func weight(source scan.Source, e *schema.Entity, name string) (*layout.Column, 
 		return nil, nil
 	}
 	c, err := scan.Column(source, e, name)
-	if err == nil && (c.Role != layout.Variable || c.Type() == column.Text) {
-		err = fault.New(fault.Usage, "the weight %s is not a numeric variable", name)
+	if err != nil {
+		return nil, err
 	}
-	return &c, err
+	if c.Role != layout.Variable || c.Type() == column.Text {
+		return nil, fault.New(fault.Usage, "the weight %s is not a numeric variable", name)
+	}
+	return &c, nil
 }
