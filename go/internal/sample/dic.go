@@ -47,7 +47,8 @@ func (w *dicWriter) entity(chain []entity, parent string) {
 	w.zeros(5)
 	w.number(len(e.variables))
 	w.number(0)
-	w.number(min(e.codeStep, 1)) // selectable
+	selectable := min(e.codeStep, 1)
+	w.number(selectable)
 	w.zeros(16)
 	w.strings("", "") // weight, alias
 	w.zeros(4)

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
-	"os"
-	"path/filepath"
 )
 
 const dictionaryDate = "20220518"
@@ -99,14 +97,4 @@ func (w *xmlWriter) variable(e entity, v variable) {
 		w.leaf("datasetType", stored)
 		w.leaf("datasetSize", size)
 	})
-}
-
-// holdsSample reports whether the folder's dictionaries, if it has any, carry the sample's title.
-func holdsSample(folder string) bool {
-	for name, mark := range map[string][]byte{dicxName: []byte(title), dicName: legacyText(title)} {
-		if content, err := os.ReadFile(filepath.Join(folder, name)); err == nil && !bytes.Contains(content, mark) {
-			return false
-		}
-	}
-	return true
 }

@@ -19,7 +19,10 @@ const (
 
 var (
 	placeKinds = []string{"San", "Río", "Villa", "Puerto", "Cañada", "Valle", "Cerro", "Laguna"}
-	placeNames = []string{"Ñandú", "Jacarandá", "Ombú", "Cóndor", "Quebracho", "Guanaco", "Algarrobo", "Hornero", "Caldén", "Tatú", "Ceibo", "Pehuén", "Yaguareté"}
+	placeNames = []string{
+		"Ñandú", "Jacarandá", "Ombú", "Cóndor", "Quebracho", "Guanaco", "Algarrobo",
+		"Hornero", "Caldén", "Tatú", "Ceibo", "Pehuén", "Yaguareté",
+	}
 )
 
 // geography is the tree of areas and the population of each radio.
@@ -79,11 +82,13 @@ func (g *geography) write(folder string) error {
 		row := 0
 		for _, siblings := range g.children[i] {
 			// Official codes leave gaps for new areas, where the width has room.
-			step := min(level.codeStep, (int(math.Pow10(code.textWidth))-1)/siblings)
+			largestCode := int(math.Pow10(code.textWidth)) - 1
+			step := min(level.codeStep, largestCode/siblings)
 			for k := range siblings {
 				codes = fmt.Appendf(codes, "%0*d", code.textWidth, (k+1)*step)
 				if len(level.variables) > 1 {
-					names = append(names, legacyText(fmt.Sprintf("%-*s", nameWidth, placeName(row+17*i)))...)
+					padded := fmt.Sprintf("%-*s", nameWidth, placeName(row+17*i))
+					names = append(names, legacyText(padded)...)
 				}
 				row++
 			}

@@ -57,9 +57,20 @@ func quantity(name, label string, low, high uint32) variable {
 	return variable{name: name, label: label, min: low, max: high}
 }
 
-func (v variable) of(universe trait) variable  { v.askedOf = universe; return v }
-func (v variable) from(f fact) variable        { v.fact = f; return v }
-func (v variable) known(alias string) variable { v.alias = alias; return v }
+func (v variable) of(universe trait) variable {
+	v.askedOf = universe
+	return v
+}
+
+func (v variable) from(f fact) variable {
+	v.fact = f
+	return v
+}
+
+func (v variable) known(alias string) variable {
+	v.alias = alias
+	return v
+}
 
 // The special codes follow Redatam's custom: 0 and max+1, or max+1 and max+2 where 0 is an answer.
 

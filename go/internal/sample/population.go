@@ -64,7 +64,8 @@ func newPopulation(seed uint64) *population {
 func (p *population) generate(radioPersons []int) {
 	for i := range p.levels {
 		level := &p.levels[i]
-		level.perParent, level.traits = level.perParent[:0], level.traits[:0]
+		level.perParent = level.perParent[:0]
+		level.traits = level.traits[:0]
 		for f := range level.facts {
 			level.facts[f] = level.facts[f][:0]
 		}
@@ -88,7 +89,7 @@ func (p *population) addDwelling(left int) int {
 	case roll < 130:
 		wanted = 2
 	}
-	housed, count := 0, 0
+	var housed, count int
 	for ; count < wanted && housed < left; count++ {
 		size := min(1+int(householdSizes[p.rng.IntN(urnSize)]), left-housed)
 		p.addHousehold(size)
@@ -125,14 +126,17 @@ func (p *population) addHousehold(size int) {
 }
 
 func (p *population) addPerson(relation, years int) {
+	// Each byte of one random number decides one trait, with odds out of 256.
 	roll := p.rng.Uint64()
-	isWoman := roll&0xff < 132
-	isMigrant := roll>>8&0xff < 11
-	works := years >= 18 && years < 66 && roll>>16&0xff < 185
+	isWoman := uint8(roll) < 132
+	isMigrant := uint8(roll>>8) < 11
+	ofWorkingAge := years >= 18 && years < 66
+	works := ofWorkingAge && uint8(roll>>16) < 185
 
 	level := &p.levels[persons]
-	level.traits = append(level.traits, when(years >= 3, schoolAge)|when(years >= 14, adult)|
-		when(isWoman, woman)|when(works, working)|when(isMigrant, migrant))
+	byAge := when(years >= 3, schoolAge) | when(years >= 14, adult)
+	byChance := when(isWoman, woman) | when(works, working) | when(isMigrant, migrant)
+	level.traits = append(level.traits, byAge|byChance)
 	level.set(relationship, relation)
 	level.set(sex, yesNo(isWoman))
 	level.set(age, years)

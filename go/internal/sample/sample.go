@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sync/errgroup"
-
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/parallel"
 )
@@ -45,8 +43,9 @@ func Write(ctx context.Context, req Request, progress func(done, total int64)) (
 		progress = func(int64, int64) {}
 	}
 	result, err := write(ctx, req, progress)
-	if pathErr := (*os.PathError)(nil); errors.As(err, &pathErr) {
-		return nil, fault.New(fault.Output, "cannot write the sample: %v; choose a writable folder with enough space", err)
+	if _, onDisk := errors.AsType[*os.PathError](err); onDisk {
+		const format = "cannot write the sample: %v; choose a writable folder with enough space"
+		return nil, fault.New(fault.Output, format, err)
 	}
 	return result, err
 }
@@ -74,34 +73,10 @@ func write(ctx context.Context, req Request, progress func(done, total int64)) (
 	return &Result{Path: path, Rows: rows}, os.WriteFile(path, xmlDictionary(), 0o666)
 }
 
-// prepareFolder refuses a folder that holds anything but a sample's files.
-func prepareFolder(folder string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return err
-	}
-	own := fileNames()
-	for _, entry := range entries {
-		if !own[entry.Name()] {
-			return fault.New(fault.Usage, "%s already holds %s; write the sample to a new or empty folder", folder, entry.Name())
-		}
-	}
-	if len(entries) > 0 && !holdsSample(folder) {
-		return fault.New(fault.Usage, "%s holds a dictionary that is not a sample's; write the sample to a new or empty folder", folder)
-	}
-	for _, name := range []string{dicxName, dicName} {
-		if err := os.Remove(filepath.Join(folder, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
-
 // writeRecords streams dwellings, households and persons, a block of radios at a time.
-func writeRecords(ctx context.Context, req Request, radioPersons []int, progress func(done, total int64)) (rows map[string]int, err error) {
+func writeRecords(
+	ctx context.Context, req Request, radioPersons []int, progress func(done, total int64),
+) (rows map[string]int, err error) {
 	var writers [len(recordLevels)]*entityWriter
 	defer func() {
 		for _, w := range writers {
@@ -125,12 +100,7 @@ func writeRecords(ctx context.Context, req Request, radioPersons []int, progress
 		people.generate(radioPersons[:n])
 		radioPersons = radioPersons[n:]
 
-		var group errgroup.Group
-		group.SetLimit(parallel.Cores())
-		for i, w := range writers {
-			w.append(&group, &people.levels[i])
-		}
-		if err := group.Wait(); err != nil {
+		if err := appendBlock(ctx, writers[:], people); err != nil {
 			return nil, err
 		}
 		progress(int64(writers[persons].rows), int64(req.Persons))
@@ -140,4 +110,18 @@ func writeRecords(ctx context.Context, req Request, radioPersons []int, progress
 		rows[recordLevels[i].name] = int(w.rows)
 	}
 	return rows, nil
+}
+
+// appendBlock writes the block that people holds, to several files at once.
+func appendBlock(ctx context.Context, writers []*entityWriter, people *population) error {
+	var appends []func() error
+	for i, w := range writers {
+		block := &people.levels[i]
+		appends = append(appends, func() error { return w.appendPointers(block) })
+		for _, column := range w.columns {
+			appends = append(appends, func() error { return column.append(block) })
+		}
+	}
+	run := func(_ context.Context, i int) error { return appends[i]() }
+	return parallel.Each(ctx, parallel.Cores(), len(appends), run)
 }

@@ -2,9 +2,14 @@ package sample
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -43,7 +48,8 @@ func TestFilesAgreeWithTheCounts(t *testing.T) {
 		}
 		parents := 1
 		for _, e := range entities()[1:] {
-			rows, pointers := result.Rows[e.name], content(t, folder, e.pointerFile())
+			rows := result.Rows[e.name]
+			pointers := content(t, folder, e.pointerFile())
 			if len(pointers) != 4*(parents+1) || int(binary.LittleEndian.Uint32(pointers[4*parents:])) != rows {
 				t.Errorf("%s: pointers do not describe %d rows under %d", e.name, rows, parents)
 			}
@@ -70,7 +76,8 @@ func TestSeedDecidesTheBytes(t *testing.T) {
 			t.Errorf("%s differs under one seed", name)
 		}
 	}
-	if ages := "sample_PERSONA_EDAD.rbf"; bytes.Equal(content(t, first, ages), content(t, other, ages)) {
+	const ages = "sample_PERSONA_EDAD.rbf"
+	if bytes.Equal(content(t, first, ages), content(t, other, ages)) {
 		t.Error("another seed gave the same ages")
 	}
 }
@@ -95,7 +102,35 @@ func TestOnlyASampleIsReplaced(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(folder, dicxName), []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Write(t.Context(), request, nil); err == nil || string(content(t, folder, dicxName)) != "mine" {
+	_, err := Write(t.Context(), request, nil)
+	if err == nil || string(content(t, folder, dicxName)) != "mine" {
 		t.Errorf("another dictionary was not left alone: %v", err)
+	}
+}
+
+// Users' examples and tests rest on the sample's numbers. The hash is of all its files, in the order of their names.
+func TestASeedGivesTheBytesOfEarlierVersions(t *testing.T) {
+	const want = "60662570ed33d0b90c22c70321c6fd7b6e20c349b89bb50530d34088a835cd15"
+	folder, _ := generate(t, 100_000, 7) // more than one block
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(fileNames())) {
+		hash.Write(content(t, folder, name))
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAPanicWhileWritingBecomesAnError(t *testing.T) {
+	var w entityWriter
+	if err := w.create(t.TempDir(), recordLevels[dwellings], 1); err != nil {
+		t.Fatal(err)
+	}
+	defer w.close()
+	people := newPopulation(1)
+	people.levels[dwellings].traits = []trait{occupied} // a record without its facts stands for a bug
+	err := appendBlock(t.Context(), []*entityWriter{&w}, people)
+	if err == nil || !strings.HasPrefix(err.Error(), "internal error") {
+		t.Errorf("got %v", err)
 	}
 }

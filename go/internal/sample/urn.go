@@ -14,10 +14,11 @@ func newUrn(weights []int) *urn {
 		total += w
 	}
 	var u urn
-	slot, cumulative := 0, 0
+	var slot, cumulative int
 	for outcome, w := range weights {
 		cumulative += w
-		for ; slot < cumulative*urnSize/total; slot++ {
+		end := cumulative * urnSize / total
+		for ; slot < end; slot++ {
 			u[slot] = uint32(outcome)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // entityWriter appends blocks of records to an entity's pointer and column files.
@@ -31,26 +29,24 @@ func (w *entityWriter) create(folder string, level entity, seed uint64) (err err
 		stream := fnv.New64()
 		stream.Write([]byte(v.name))
 		w.columns = append(w.columns, &columnWriter{
-			variable: v, file: file, answers: answerUrn(v), rng: *rand.NewPCG(seed, stream.Sum64()),
+			variable: v,
+			file:     file,
+			answers:  answerUrn(v),
+			rng:      *rand.NewPCG(seed, stream.Sum64()),
 		})
 	}
 	_, err = w.pointers.Write(make([]byte, 4))
 	return err
 }
 
-func (w *entityWriter) append(group *errgroup.Group, block *records) {
+func (w *entityWriter) appendPointers(block *records) error {
 	pointers := make([]byte, 0, 4*len(block.perParent))
 	for _, n := range block.perParent {
 		w.rows += n
 		pointers = binary.LittleEndian.AppendUint32(pointers, w.rows)
 	}
-	group.Go(func() error {
-		_, err := w.pointers.Write(pointers)
-		return err
-	})
-	for _, column := range w.columns {
-		group.Go(func() error { return column.append(block) })
-	}
+	_, err := w.pointers.Write(pointers)
+	return err
 }
 
 func (w *entityWriter) close() (err error) {
@@ -75,15 +71,21 @@ type columnWriter struct {
 }
 
 func (c *columnWriter) append(block *records) error {
-	out, pending, bits := c.buffer[:0], c.pending, c.bits
-	width, facts, askedOf, notApplicable := c.width(), block.facts[c.fact], c.askedOf, c.notApplicable()
+	const drawsPerNumber = 4
+	// Local copies stay in registers.
+	out := c.buffer[:0]
+	pending, bits := c.pending, c.bits
+	width := c.width()
+	facts := block.facts[c.fact]
+	askedOf := c.askedOf
+	notApplicable := c.notApplicable()
 	var random uint64
 	for row, traits := range block.traits {
 		var value uint32
 		if c.fact != drawn {
 			value = facts[row]
 		} else {
-			if row%4 == 0 {
+			if row%drawsPerNumber == 0 {
 				random = c.rng.Uint64()
 			}
 			value = c.answers[random%urnSize]
@@ -93,19 +95,22 @@ func (c *columnWriter) append(block *records) error {
 			value = notApplicable
 		}
 		pending = pending<<width | uint64(value)
-		if bits += width; bits >= 32 {
+		bits += width
+		if bits >= 32 {
 			bits -= 32
 			out = binary.LittleEndian.AppendUint32(out, uint32(pending>>bits))
 		}
 	}
-	c.buffer, c.pending, c.bits = out, pending, bits
+	c.buffer = out
+	c.pending, c.bits = pending, bits
 	_, err := c.file.Write(out)
 	return err
 }
 
 func (c *columnWriter) close() (err error) {
 	if c.bits > 0 {
-		_, err = c.file.Write(binary.LittleEndian.AppendUint32(nil, uint32(c.pending<<(32-c.bits))))
+		lastWord := uint32(c.pending << (32 - c.bits))
+		_, err = c.file.Write(binary.LittleEndian.AppendUint32(nil, lastWord))
 	}
 	return errors.Join(err, c.file.Close())
 }

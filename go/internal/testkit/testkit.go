@@ -23,7 +23,8 @@ func Must[T any](value T, err error) T {
 
 // Census writes a sample and returns its dictionary.
 func Census(t testing.TB, persons int) string {
-	return Must(sample.Write(t.Context(), sample.Request{Folder: t.TempDir(), Persons: persons, Seed: 1}, nil)).Path
+	request := sample.Request{Folder: t.TempDir(), Persons: persons, Seed: 1}
+	return Must(sample.Write(t.Context(), request, nil)).Path
 }
 
 // Open opens a classic database.
@@ -36,7 +37,8 @@ func Snapshot(dir string) map[string]string {
 	files := map[string]string{}
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[name] = dataset.Hash(Must(os.ReadFile(filepath.Join(dir, name))))
+			content := Must(os.ReadFile(filepath.Join(dir, name)))
+			files[name] = dataset.Hash(content)
 		}
 		return nil
 	})

@@ -42,7 +42,8 @@ type File struct {
 func Create(tempDir, path string) (*File, error) {
 	f := &File{path: path, digest: sha256.New()}
 	return f, perform("create", path, func() (err error) {
-		f.temp, err = os.OpenFile(filepath.Join(tempDir, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		const newFile = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+		f.temp, err = os.OpenFile(filepath.Join(tempDir, rand.Text()), newFile, 0o666)
 		return err
 	})
 }
@@ -60,7 +61,8 @@ func (f *File) Write(data []byte) (n int, err error) {
 // itself survives a power cut only after SyncDir.
 func (f *File) Commit() (string, error) {
 	// Windows cannot rename an open file.
-	if err := perform("sync", f.path, func() error { return errors.Join(f.temp.Sync(), f.temp.Close()) }); err != nil {
+	syncAndClose := func() error { return errors.Join(f.temp.Sync(), f.temp.Close()) }
+	if err := perform("sync", f.path, syncAndClose); err != nil {
 		return "", err
 	}
 	return hex.EncodeToString(f.digest.Sum(nil)), Rename(f.temp.Name(), f.path)

@@ -14,7 +14,8 @@ var errLocked = errors.New("locked")
 func Lock(path string) (unlock func(), err error) {
 	unlock, err = lock(path)
 	if errors.Is(err, errLocked) {
-		return nil, fault.New(fault.Output, "%s is locked: another rxdb run is writing to it; wait for that run, or choose another folder", filepath.Dir(path))
+		const format = "%s is locked: another rxdb run is writing to it; wait for that run, or choose another folder"
+		return nil, fault.New(fault.Output, format, filepath.Dir(path))
 	}
 	return unlock, fault.Wrap(fault.Output, err, "cannot lock %s", filepath.Dir(path))
 }

@@ -91,7 +91,8 @@ func SweepScratch() {
 	for _, entry := range entries {
 		match := scratchName.FindStringSubmatch(entry.Name())
 		top := filepath.Join(os.TempDir(), entry.Name())
-		if match == nil || match[1] != hostTag() || !entry.IsDir() || !isOwn(top) {
+		ofThisHost := match != nil && match[1] == hostTag()
+		if !ofThisHost || !entry.IsDir() || !isOwn(top) {
 			continue
 		}
 		if unlock, err := lock(filepath.Join(top, scratchLock)); err == nil {

@@ -1,11 +1,14 @@
 package durable
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
+
+	"rxdb/go/internal/base/parallel"
 )
 
 func useTemporaryFolder(t *testing.T) string {
@@ -71,24 +74,21 @@ func TestASweepTakesOnlyThisUsersDeadFolders(t *testing.T) {
 
 func TestSweepsSpareFoldersThatAreBeingMade(t *testing.T) {
 	dir := useTemporaryFolder(t)
-	var group sync.WaitGroup
-	for range 4 {
-		group.Go(func() {
-			for range 200 {
-				s, err := NewScratch("test")
-				if err != nil {
-					t.Error(err)
-					return
-				}
-				SweepScratch()
-				if !exists(s.Dir) {
-					t.Error("a live folder was swept")
-				}
-				s.Remove()
-			}
-		})
+	makeAndSweep := func(context.Context, int) error {
+		s, err := NewScratch("test")
+		if err != nil {
+			return err
+		}
+		defer s.Remove()
+		SweepScratch()
+		if !exists(s.Dir) {
+			return errors.New("a live folder was swept")
+		}
+		return nil
 	}
-	group.Wait()
+	if err := parallel.Each(t.Context(), 4, 800, makeAndSweep); err != nil {
+		t.Error(err)
+	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("%v stayed", left)
 	}

@@ -16,7 +16,8 @@ func lock(path string) (func(), error) {
 			return nil, err
 		}
 		if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
-			if file.Close(); errors.Is(err, unix.EWOULDBLOCK) {
+			file.Close()
+			if errors.Is(err, unix.EWOULDBLOCK) {
 				return nil, errLocked
 			}
 			return nil, err

@@ -13,20 +13,25 @@ func Resident() int64 { return numberAfter("/proc/self/status", "VmRSS:") << 10 
 func Available() int64 {
 	available := numberAfter("/proc/meminfo", "MemAvailable:") << 10
 	// A container's or a batch job's limit can be far below the machine's.
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	_, group, _ := strings.Cut(strings.TrimSpace(string(groups)), "0::")
-	limits := []string{"/sys/fs/cgroup/memory/memory.limit_in_bytes"}
-	folder := "/sys/fs/cgroup"
-	for name := range strings.SplitSeq(group, "/") {
-		folder += "/" + name
-		limits = append(limits, folder+"/memory.max")
-	}
-	for _, path := range limits {
+	for _, path := range limitFiles() {
 		if limit := numberAfter(path, ""); limit > 0 {
 			available = min(available, limit)
 		}
 	}
 	return available
+}
+
+// limitFiles may hold the memory limits of this process's control group, and of those above it.
+func limitFiles() []string {
+	groups, _ := os.ReadFile("/proc/self/cgroup")
+	_, group, _ := strings.Cut(strings.TrimSpace(string(groups)), "0::")
+	paths := []string{"/sys/fs/cgroup/memory/memory.limit_in_bytes"}
+	folder := "/sys/fs/cgroup"
+	for name := range strings.SplitSeq(group, "/") {
+		folder += "/" + name
+		paths = append(paths, folder+"/memory.max")
+	}
+	return paths
 }
 
 // numberAfter is the number that follows a label in a file, or 0.

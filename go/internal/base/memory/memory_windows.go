@@ -16,7 +16,9 @@ func Resident() int64 {
 		committed, _ uintptr
 	}
 	counters.size = uint32(unsafe.Sizeof(counters))
-	_, _, _ = kernel32.NewProc("K32GetProcessMemoryInfo").Call(uintptr(windows.CurrentProcess()), uintptr(unsafe.Pointer(&counters)), uintptr(counters.size))
+	getInfo := kernel32.NewProc("K32GetProcessMemoryInfo")
+	process := uintptr(windows.CurrentProcess())
+	_, _, _ = getInfo.Call(process, uintptr(unsafe.Pointer(&counters)), uintptr(counters.size))
 	return int64(counters.committed)
 }
 

@@ -6,14 +6,19 @@ import (
 	"slices"
 )
 
-// Fields move by multiplication, because a shift by a variable is slow on older x86 machines:
-// x + (x&mask)*(2^n - 1) moves the masked bits up by n.
+// lowBits has its lowest n bits set.
+func lowBits(n uint) uint64 { return 1<<n - 1 }
+
+// moveUp moves the masked bits of x up by n places, where by is lowBits(n).
+// It multiplies, because a shift by a variable is slow on older x86 machines.
+func moveUp(x, mask, by uint64) uint64 { return x + (x&mask)*by }
 
 // Pack appends values of up to 8 bits, lowest bit first, padded with zeros to a multiple of eight.
 func Pack(dst, values []uint8, width int) []byte {
 	size := (len(values) + 7) / 8 * width
 	dst = slices.Grow(dst, size+8)
-	out, whole := dst[len(dst):cap(dst)], len(values)&^7
+	out := dst[len(dst):cap(dst)]
+	whole := wholeWordBytes(values)
 	if width == 8 {
 		copy(out, values[:whole])
 	} else {
@@ -23,36 +28,51 @@ func Pack(dst, values []uint8, width int) []byte {
 	return dst[:len(dst)+size]
 }
 
+// packWords writes the low width bits of each byte, end to end. It overwrites up to 8 bytes past them.
 func packWords(out []byte, words []uint64, width int) {
+	const evenBytes, evenPairs = 0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF
 	w := uint(width)
-	by1, by2, by4 := uint64(1)<<(8-w)-1, uint64(1)<<(16-2*w)-1, uint64(1)<<(32-4*w)-1
-	mask2, mask4, shift := uint64(0x0000FFFF0000FFFF), uint64(1)<<(24+w)-1, (56-7*w)&63
+	lowerFour := lowBits(24 + w)
+	by1 := lowBits(8 - w)
+	by2 := lowBits(16 - 2*w)
+	by4 := lowBits(32 - 4*w)
+	gap := (56 - 7*w) & 63 // what is left below the fields; the mask spares a check of the shift
 	at := 0
 	for _, x := range words {
-		x += x & 0x00FF00FF00FF00FF * by1
-		x += x & mask2 * by2
-		x += x & mask4 * by4
-		binary.LittleEndian.PutUint64(out[at:at+8], x>>shift)
+		x = moveUp(x, evenBytes, by1) // each even field joins the next,
+		x = moveUp(x, evenPairs, by2) // each even pair the next pair,
+		x = moveUp(x, lowerFour, by4) // and the lower four the upper four
+		binary.LittleEndian.PutUint64(out[at:at+8], x>>gap)
 		at += width
 	}
 }
 
 // spreader moves eight fields at the bottom of a word into its bytes.
-type spreader struct{ all, high4, high2, high1, by4, by2, by1 uint64 }
+type spreader struct {
+	all                 uint64 // masks the eight fields
+	high4, high2, high1 uint64 // mask the upper half of the eight, of each four and of each pair
+	by4, by2, by1       uint64 // how far those move, for moveUp
+}
 
 func newSpreader(width int) spreader {
+	const inEachHalf, inEachQuarter = 0x00000001_00000001, 0x0001_0001_0001_0001
 	w := uint(width)
-	field := func(n uint) uint64 { return (1<<(n*w) - 1) << (n * w) }
+	upper := func(fields uint) uint64 { return lowBits(fields*w) << (fields * w) }
 	return spreader{
-		1<<(8*w) - 1, field(4), field(2) * 0x00000001_00000001, field(1) * 0x0001_0001_0001_0001,
-		1<<(32-4*w) - 1, 1<<(16-2*w) - 1, 1<<(8-w) - 1,
+		all:   lowBits(8 * w),
+		high4: upper(4),
+		high2: upper(2) * inEachHalf,
+		high1: upper(1) * inEachQuarter,
+		by4:   lowBits(32 - 4*w),
+		by2:   lowBits(16 - 2*w),
+		by1:   lowBits(8 - w),
 	}
 }
 
 func (s *spreader) spread(x uint64) uint64 {
-	x += x & s.high4 * s.by4
-	x += x & s.high2 * s.by2
-	return x + x&s.high1*s.by1
+	x = moveUp(x, s.high4, s.by4)
+	x = moveUp(x, s.high2, s.by2)
+	return moveUp(x, s.high1, s.by1)
 }
 
 // Unpack is the reverse of Pack, for len(out) values. Bytes past the end of data count as zeros.
@@ -61,9 +81,12 @@ func Unpack(out, data []byte, width int) {
 		copy(out, data)
 		return
 	}
-	s, words, done := newSpreader(width), Words(out), 0
-	for at := 0; done < len(words) && at+8 <= len(data); done, at = done+1, at+width {
+	s := newSpreader(width)
+	words := Words(out)
+	done := 0
+	for at := 0; done < len(words) && at+8 <= len(data); at += width {
 		words[done] = s.spread(binary.LittleEndian.Uint64(data[at:at+8]) & s.all)
+		done++
 	}
 	for ; 8*done < len(out); done++ {
 		var last [8]byte
@@ -75,9 +98,13 @@ func Unpack(out, data []byte, width int) {
 // UnpackTopFirst reads values that are packed highest bit first. len(out) is a
 // multiple of 8, and data goes on for 8 bytes past the values.
 func UnpackTopFirst(out, data []byte, width int) {
-	s, words, drop, at := newSpreader(width), Words(out), uint(64-8*width)&63, 0
+	s := newSpreader(width)
+	words := Words(out)
+	drop := uint(64-8*width) & 63
+	at := 0
 	for i := range words {
-		words[i] = bits.ReverseBytes64(s.spread(binary.BigEndian.Uint64(data[at:at+8]) >> drop))
+		fields := binary.BigEndian.Uint64(data[at:at+8]) >> drop
+		words[i] = bits.ReverseBytes64(s.spread(fields))
 		at += width
 	}
 }

@@ -20,6 +20,9 @@ func Words(b []byte) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/8)
 }
 
+// wholeWordBytes is how many bytes of b its Words cover.
+func wholeWordBytes(b []byte) int { return len(b) &^ 7 }
+
 // Load reads the word at a position, with zeros past the end.
 func Load(b []byte, at int) uint64 {
 	if at+8 <= len(b) {
@@ -38,29 +41,39 @@ func loadTail(b []byte, at int) (x uint64) {
 // Equal has 1 in each byte in which two words agree.
 func Equal(x, y uint64) uint64 {
 	const low7 = 0x7F * Ones
-	x ^= y
-	return ^(x&low7 + low7 | x) >> 7 & Ones
+	differences := x ^ y
+	// The addition carries into a byte's top bit if any of its lower bits is set.
+	topIfDifferent := (differences&low7 + low7) | differences
+	return ^topIfDifferent >> 7 & Ones
 }
 
 // Bits gathers bytes that are 0 or 1 into one, the first lowest.
-func Bits(x uint64) uint8 { return uint8(x * 0x0102040810204080 >> 56) }
+func Bits(x uint64) uint8 {
+	const toTopByte = 0x0102040810204080 // as a factor, it moves bit 8i to bit 56+i
+	return uint8(x * toTopByte >> 56)
+}
 
 // AnyAtLeast reports whether any value reaches limit.
 func AnyAtLeast(values []uint8, limit int) bool {
-	var tops uint64
-	if limit <= 128 {
-		raise := uint64(128-limit) * Ones
+	const topBit = 128
+	if limit <= topBit {
+		// A byte that reaches the limit has its top bit set, either before it is raised or after.
+		raise := uint64(topBit-limit) * Ones
+		var tops uint64
 		for _, x := range Words(values) {
 			tops |= x | (x + raise)
 		}
-		values = values[len(values)&^7:]
+		if tops&(topBit*Ones) != 0 {
+			return true
+		}
+		values = values[wholeWordBytes(values):]
 	}
-	return tops&(128*Ones) != 0 || len(values) > 0 && int(slices.Max(values)) >= limit
+	return len(values) > 0 && int(slices.Max(values)) >= limit
 }
 
 // CountBits is the number of bits set.
 func CountBits(bitmap []byte) int {
-	n := bits.OnesCount64(loadTail(bitmap, len(bitmap)&^7))
+	n := bits.OnesCount64(loadTail(bitmap, wholeWordBytes(bitmap)))
 	for _, x := range Words(bitmap) {
 		n += bits.OnesCount64(x)
 	}

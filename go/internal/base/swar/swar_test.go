@@ -2,6 +2,7 @@ package swar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -28,7 +29,8 @@ func TestPackAndUnpackAgreeWithBitByBit(t *testing.T) {
 				t.Fatalf("Pack of %d values of %d bits: got %x, want %x", n, width, got[1:], want)
 			}
 			got := make([]byte, n)
-			if Unpack(got, want, width); !bytes.Equal(got, values) {
+			Unpack(got, want, width)
+			if !bytes.Equal(got, values) {
 				t.Fatalf("Unpack of %d values of %d bits: got %v, want %v", n, width, got, values)
 			}
 		}
@@ -44,15 +46,18 @@ func TestCompressAndExpandUnderEveryMask(t *testing.T) {
 		restored := bytes.Repeat([]byte{0xEE}, len(values))
 		for i, value := range values {
 			if bitmap[i/8]>>(i%8)&1 == 1 {
-				kept, restored[i] = append(kept, value), value
+				kept = append(kept, value)
+				restored[i] = value
 			}
 		}
 		inPlace := slices.Clone(values)
-		if Compress(inPlace, inPlace, bitmap); !bytes.Equal(inPlace[:len(kept)], kept) {
+		Compress(inPlace, inPlace, bitmap)
+		if !bytes.Equal(inPlace[:len(kept)], kept) {
 			t.Fatalf("Compress under %08b: got %v, want %v", bitmap, inPlace, kept)
 		}
 		out := bytes.Repeat([]byte{0xEE}, len(values))
-		if Expand(out, kept, bitmap); !bytes.Equal(out, restored) {
+		Expand(out, kept, bitmap)
+		if !bytes.Equal(out, restored) {
 			t.Fatalf("Expand under %08b: got %v, want %v", bitmap, out, restored)
 		}
 	}
@@ -69,6 +74,60 @@ func TestComparisonsForEveryPairOfBytes(t *testing.T) {
 			if got := Equal(uint64(a)<<8|0xFF, uint64(b)<<8) >> 8 & 0xFF; (got == 1) != (a == b) {
 				t.Fatalf("Equal(%d, %d) = %d", a, b, got)
 			}
+		}
+	}
+}
+
+func TestUnpackTopFirstAgreesWithBitByBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for width := 1; width <= 8; width++ {
+		want := make([]byte, 64)
+		data := randomValues(random, 8*width+8, 8)
+		for bit := range len(want) * width {
+			next := data[bit/8] >> (7 - bit%8) & 1
+			want[bit/width] = want[bit/width]<<1 | next
+		}
+		got := make([]byte, len(want))
+		UnpackTopFirst(got, data, width)
+		if !bytes.Equal(got, want) {
+			t.Fatalf("%d bits: got %v, want %v", width, got, want)
+		}
+	}
+}
+
+func TestLoadPadsWithZeros(t *testing.T) {
+	data := randomValues(rand.New(rand.NewPCG(4, 4)), 20, 8)
+	padded := slices.Concat(data, make([]byte, 16))
+	for at := range len(data) + 8 {
+		want := binary.LittleEndian.Uint64(padded[at:])
+		if got := Load(data, at); got != want {
+			t.Errorf("at %d: got %x, want %x", at, got, want)
+		}
+	}
+}
+
+func TestBitsGathersEveryByte(t *testing.T) {
+	for want := range 256 {
+		var word uint64
+		for bit := range 8 {
+			word |= uint64(want>>bit&1) << (8 * bit)
+		}
+		if got := Bits(word); int(got) != want {
+			t.Errorf("got %08b, want %08b", got, want)
+		}
+	}
+}
+
+func TestCountBitsAgreesWithBitByBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for n := range 40 {
+		bitmap := randomValues(random, n, 8)
+		want := 0
+		for bit := range 8 * n {
+			want += int(bitmap[bit/8] >> (bit % 8) & 1)
+		}
+		if got := CountBits(bitmap); got != want {
+			t.Errorf("%x: got %d, want %d", bitmap, got, want)
 		}
 	}
 }

@@ -33,8 +33,10 @@ func Total(spans []Span) int {
 // Union returns the same rows as ascending spans that do not touch.
 func Union(spans []Span) []Span {
 	var merged []Span
-	for _, s := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Lo, b.Lo) }) {
-		if last := len(merged) - 1; last >= 0 && s.Lo <= merged[last].Hi {
+	byStart := func(a, b Span) int { return cmp.Compare(a.Lo, b.Lo) }
+	for _, s := range slices.SortedFunc(slices.Values(spans), byStart) {
+		last := len(merged) - 1
+		if last >= 0 && s.Lo <= merged[last].Hi {
 			merged[last].Hi = max(merged[last].Hi, s.Hi)
 		} else if s.Len() > 0 {
 			merged = append(merged, s)

@@ -25,23 +25,28 @@ var SmallEntries = func() *Values {
 	return entries
 }()
 
-// nullEntries returns the entries of a Small vector for each kind of null, repeated in every byte.
-// A kind that has none takes the other's. It fails unless there are one or two, of different kinds.
-func (v *Vector) nullEntries() (missing, notApplicable uint64, found [3]uint64, ok bool) {
-	if v.Shape != Small {
-		return 0, 0, found, false
-	}
-	var entries [3]uint64
-	for entry, state := range v.Values.States {
-		entries[state], found[state] = uint64(entry)*swar.Ones, found[state]+1
-	}
-	for _, state := range []State{Missing, NotApplicable} {
-		if found[state] == 0 {
-			entries[state] = entries[Missing+NotApplicable-state]
-		}
-	}
-	return entries[Missing], entries[NotApplicable], found, max(found[Missing], found[NotApplicable]) == 1
+// nullEntry is the entry of a Small vector for one kind of null.
+type nullEntry struct {
+	repeated uint64 // in every byte
+	state    uint64 // 0 where there is no such entry, so that a match adds nothing
 }
+
+// nullEntries finds a Small vector's entries for the two kinds of null. It fails if a kind has several.
+func (v *Vector) nullEntries() (entries [3]nullEntry, ok bool) {
+	if v.Shape != Small {
+		return entries, false
+	}
+	for entry, state := range v.Values.States {
+		if entries[state].state != 0 {
+			return entries, false
+		}
+		entries[state] = nullEntry{repeated: uint64(entry) * swar.Ones, state: uint64(state)}
+	}
+	return entries, true
+}
+
+// statesOf has the entry's state in each byte where a word of indexes has the entry, and 0 elsewhere.
+func (n nullEntry) statesOf(indexes uint64) uint64 { return swar.Equal(indexes, n.repeated) * n.state }
 
 // RowStates returns each row's State, in buffer's memory if it fits.
 func (v *Vector) RowStates(buffer []uint8) []uint8 {
@@ -50,10 +55,11 @@ func (v *Vector) RowStates(buffer []uint8) []uint8 {
 		clear(buffer)
 		return buffer
 	}
-	if missing, notApplicable, found, ok := v.nullEntries(); ok {
-		out, one, two := swar.Words(buffer), found[Missing], 2*found[NotApplicable]
+	if entries, ok := v.nullEntries(); ok {
+		missing, notApplicable := entries[Missing], entries[NotApplicable]
+		out := swar.Words(buffer)
 		for i, x := range swar.Words(v.Small)[:len(out)] {
-			out[i] = swar.Equal(x, missing)*one + swar.Equal(x, notApplicable)*two
+			out[i] = missing.statesOf(x) + notApplicable.statesOf(x)
 		}
 		for row := 8 * len(out); row < len(buffer); row++ {
 			buffer[row] = uint8(v.Values.State(v.Entry(row)))
@@ -73,10 +79,16 @@ func ValidityBitmap(bitmap, states []uint8) {
 	words := swar.Words(states)
 	whole := bitmap[:len(words)]
 	for i, x := range words {
-		whole[i] = ^swar.Bits((x | x>>1) & swar.Ones)
+		whole[i] = validBits(x)
 	}
 	if rest := len(states) % 8; rest > 0 {
 		x := swar.Load(states, 8*len(words))
-		bitmap[len(words)] = ^swar.Bits((x|x>>1)&swar.Ones) & (1<<rest - 1)
+		bitmap[len(words)] = validBits(x) & (1<<rest - 1)
 	}
+}
+
+// validBits has a bit for each of eight states, set where it is Valid.
+func validBits(states uint64) uint8 {
+	isNull := (states | states>>1) & swar.Ones
+	return ^swar.Bits(isNull)
 }

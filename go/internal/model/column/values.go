@@ -2,6 +2,8 @@
 package column
 
 import (
+	"bytes"
+	"cmp"
 	"strconv"
 )
 
@@ -43,7 +45,12 @@ type Values struct {
 
 // Reset empties the list and keeps its memory.
 func (v *Values) Reset(t Type) {
-	*v = Values{Type: t, Ints: v.Ints[:0], Reals: v.Reals[:0], Ends: v.Ends[:0], Bytes: v.Bytes[:0], States: v.States[:0]}
+	v.Type = t
+	v.Ints = v.Ints[:0]
+	v.Reals = v.Reals[:0]
+	v.Ends = v.Ends[:0]
+	v.Bytes = v.Bytes[:0]
+	v.States = v.States[:0]
 }
 
 // Len is the number of entries.
@@ -115,6 +122,20 @@ func (v *Values) Number(i int) float64 {
 		return v.Reals[i]
 	}
 	return float64(v.Ints[i])
+}
+
+// Compare orders entry i against entry j of a list of the same type: values, then missing, then not applicable.
+func (v *Values) Compare(i int, other *Values, j int) int {
+	state, otherState := v.State(i), other.State(j)
+	switch {
+	case state != Valid || otherState != Valid:
+		return cmp.Compare(state, otherState)
+	case v.Type == Text:
+		return bytes.Compare(v.Text(i), other.Text(j))
+	case v.Type == Float64:
+		return cmp.Compare(v.Reals[i], other.Reals[j])
+	}
+	return cmp.Compare(v.Ints[i], other.Ints[j])
 }
 
 // Format writes the value of entry i as a codebook writes a code.

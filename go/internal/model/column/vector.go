@@ -35,20 +35,28 @@ type Vector struct {
 // The list may afterwards be passed to SetSmall or SetIndexed.
 func (v *Vector) SetPlain(t Type) *Values {
 	v.private.Reset(t)
-	v.Shape, v.Values, v.Runs = Plain, &v.private, v.Runs[:0]
+	v.setShape(Plain, &v.private)
 	return v.Values
 }
 
 // SetSmall makes the vector Small, over at most 256 entries, and returns the indexes to fill.
 func (v *Vector) SetSmall(entries *Values, rows int) []uint8 {
-	v.Shape, v.Values, v.Small, v.Runs = Small, entries, Resize(v.Small, rows), v.Runs[:0]
+	v.setShape(Small, entries)
+	v.Small = Resize(v.Small, rows)
 	return v.Small
 }
 
 // SetIndexed makes the vector Indexed and returns the indexes to fill.
 func (v *Vector) SetIndexed(entries *Values, rows int) []uint32 {
-	v.Shape, v.Values, v.Index, v.Runs = Indexed, entries, Resize(v.Index, rows), v.Runs[:0]
+	v.setShape(Indexed, entries)
+	v.Index = Resize(v.Index, rows)
 	return v.Index
+}
+
+func (v *Vector) setShape(shape Shape, entries *Values) {
+	v.Shape = shape
+	v.Values = entries
+	v.Runs = v.Runs[:0]
 }
 
 // Len is the number of rows.
@@ -77,12 +85,14 @@ func (v *Vector) Entry(row int) int {
 func (v *Vector) Gather(from *Vector, rows []uint32) {
 	switch from.Shape {
 	case Small:
-		out, in := v.SetSmall(from.Values, len(rows)), from.Small
+		out := v.SetSmall(from.Values, len(rows))
+		in := from.Small
 		for i, row := range rows {
 			out[i] = in[row]
 		}
 	case Indexed:
-		out, in := v.SetIndexed(from.Values, len(rows)), from.Index
+		out := v.SetIndexed(from.Values, len(rows))
+		in := from.Index
 		for i, row := range rows {
 			out[i] = in[row]
 		}
@@ -95,21 +105,19 @@ func (v *Vector) Gather(from *Vector, rows []uint32) {
 // link must give the same: the row of from for each row of v.
 func (v *Vector) Repeat(from *Vector, ends, link []uint32) {
 	v.Gather(from, link)
-	runs, n, last := Resize(v.Runs, len(ends)), 0, uint32(0)
+	runs := Resize(v.Runs, len(ends))
+	n := 0
+	last := uint32(0)
 	for _, end := range ends {
 		runs[n] = end
-		n, last = n+int((last-end)>>31), end // an empty run is overwritten
+		n += oneIfLess(last, end) // an empty run is overwritten
+		last = end
 	}
 	v.Runs = runs[:n]
 }
 
-// Resize returns a slice of length n with undefined content, reusing s if it can.
-func Resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n, n+n/8)
-	}
-	return s[:n]
-}
+// oneIfLess is 1 if a < b and otherwise 0, without a branch. Both are below 2^31.
+func oneIfLess(a, b uint32) int { return int((a - b) >> 31) }
 
 // Slice fills v with rows lo to hi of from, and shares from's entries.
 func (v *Vector) Slice(from *Vector, lo, hi int) {
@@ -139,7 +147,8 @@ func (v *Vector) Concat(t Type, pieces []*Vector) {
 			index = append(index, uint32(base+piece.Entry(row)))
 		}
 	}
-	v.Shape, v.Index = Indexed, index
+	v.Shape = Indexed
+	v.Index = index
 }
 
 // Ints returns each row's value, for an integer vector. It may use buffer's memory.
@@ -157,9 +166,16 @@ func Lookup[T any](v *Vector, table, out []T) {
 		copy(padded[:], table)
 		words := swar.Words(v.Small)
 		for i, x := range words {
-			o, y := (*[8]T)(out[8*i:]), x>>32
-			o[0], o[1], o[2], o[3] = padded[uint8(x)], padded[uint8(x>>8)], padded[uint8(x>>16)], padded[uint32(x)>>24]
-			o[4], o[5], o[6], o[7] = padded[uint8(y)], padded[uint8(y>>8)], padded[uint8(y>>16)], padded[y>>24]
+			eight := (*[8]T)(out[8*i:])
+			upper := x >> 32
+			eight[0] = padded[uint8(x)]
+			eight[1] = padded[uint8(x>>8)]
+			eight[2] = padded[uint8(x>>16)]
+			eight[3] = padded[uint32(x)>>24]
+			eight[4] = padded[uint8(upper)]
+			eight[5] = padded[uint8(upper>>8)]
+			eight[6] = padded[uint8(upper>>16)]
+			eight[7] = padded[upper>>24]
 		}
 		for row := 8 * len(words); row < len(v.Small); row++ {
 			out[row] = padded[v.Small[row]]
@@ -176,7 +192,8 @@ func Lookup[T any](v *Vector, table, out []T) {
 
 // RunEnd returns the end of the run of equal values that starts at row.
 func (v *Vector) RunEnd(row int) int {
-	first, rows := v.Entry(row), v.Len()
+	first := v.Entry(row)
+	rows := v.Len()
 	for row < rows {
 		switch entry := v.Entry(row); {
 		case entry != first && v.Values.Compare(entry, v.Values, first) != 0:
@@ -202,17 +219,6 @@ func leadingEqual[T comparable](s []T) int {
 		}
 	}
 	return len(s)
-}
-
-// Fill sets every element of s.
-func Fill[T any](s []T, x T) {
-	done := min(len(s), 16)
-	for i := range s[:done] {
-		s[i] = x
-	}
-	for done < len(s) {
-		done += copy(s[done:], s[:done])
-	}
 }
 
 // Used says of each entry whether a row has it.

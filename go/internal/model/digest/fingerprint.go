@@ -30,7 +30,8 @@ type Digest struct {
 
 // Add takes in the digest of other rows.
 func (t *Digest) Add(other Digest) {
-	if t.Rows += other.Rows; t.Sums == nil {
+	t.Rows += other.Rows
+	if t.Sums == nil {
 		t.Sums = map[string]Sum{}
 	}
 	for name, sum := range other.Sums {
@@ -43,7 +44,8 @@ func (t Digest) Differences(other Digest) []string {
 	both := Digest{}
 	both.Add(t)
 	both.Add(other)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(both.Sums)), func(name string) bool { return t.Sums[name] == other.Sums[name] })
+	names := slices.Sorted(maps.Keys(both.Sums))
+	return slices.DeleteFunc(names, func(name string) bool { return t.Sums[name] == other.Sums[name] })
 }
 
 // Fingerprint identifies the logical content of tables, given by name.

@@ -13,6 +13,9 @@ import (
 // maxListed is the most distinct values that Frequencies lists one by one.
 const maxListed = 500
 
+// maxDetails is the most values that a message names.
+const maxDetails = 5
+
 // Frequencies is how often each value and state of a variable occurs.
 type Frequencies struct {
 	Rows int64 `json:"rows"`
@@ -32,8 +35,10 @@ func (f Frequencies) Differs(found Frequencies) string {
 		both := maps.Clone(f.Counts)
 		maps.Copy(both, found.Counts)
 		for _, value := range slices.Sorted(maps.Keys(both)) {
-			if f.Counts[value] != found.Counts[value] && len(details) < 5 {
-				details = append(details, fmt.Sprintf("%s occurs %d times, and %d in the source", value, found.Counts[value], f.Counts[value]))
+			inSource, here := f.Counts[value], found.Counts[value]
+			if here != inSource && len(details) < maxDetails {
+				detail := fmt.Sprintf("%s occurs %d times, and %d in the source", value, here, inSource)
+				details = append(details, detail)
 			}
 		}
 	}
@@ -63,11 +68,13 @@ func (c *Counter) Add(values *column.Values, counts []int64) {
 	for i, hash := range *buffer {
 		n := int64(1)
 		if counts != nil {
-			if n = counts[i]; n == 0 {
-				continue
-			}
+			n = counts[i]
 		}
-		c.rows, c.sum = c.rows+n, c.sum+Sum(uint64(n)*hash)
+		if n == 0 {
+			continue
+		}
+		c.rows += n
+		c.sum += Sum(uint64(n) * hash)
 		if !c.tooMany() {
 			entry := c.entries.AddHashed(values, i, hash)
 			if entry == len(c.counts) {
@@ -80,9 +87,12 @@ func (c *Counter) Add(values *column.Values, counts []int64) {
 
 // Merge takes in another counter's rows.
 func (c *Counter) Merge(other *Counter) {
-	rows, sum := c.rows+other.rows, c.sum+other.sum
+	// Add would miss the rows that other no longer lists.
+	rows := c.rows + other.rows
+	sum := c.sum + other.sum
 	c.Add(&other.entries.Values, other.counts)
-	c.rows, c.sum = rows, sum
+	c.rows = rows
+	c.sum = sum
 }
 
 // Frequencies is the result so far.

@@ -11,6 +11,12 @@ const countBits = 24
 // MaxRows is the most rows that a Hasher takes at once.
 const MaxRows = 1<<countBits - 1
 
+// weightOf ends in 1 and has no other low bits, so that a sum of weights also counts them.
+func weightOf(keyHash uint64) uint64 { return keyHash<<countBits | 1 }
+
+// rowsIn is how many weights a sum holds.
+func rowsIn(total uint64) int64 { return int64(total & MaxRows) }
+
 // noKeys stands for the keys of the root's row.
 var noKeys = &column.Values{Type: column.Text, Ends: []uint32{0}}
 
@@ -29,13 +35,18 @@ func (h *Hasher) Weigh(keys *column.Vector, rows int) (sum Sum) {
 		keys = &column.Vector{Shape: column.Small, Values: noKeys, Small: make([]uint8, rows)}
 	}
 	h.hashes = keys.Values.Hashes(h.hashes)
-	h.weights, h.before = column.Resize(h.weights, rows), column.Resize(h.before, rows+1)
-	column.Lookup(keys, h.hashes, h.weights)
-	weights, before, total := h.weights, h.before[:rows+1], uint64(0)
+	h.weights = column.Resize(h.weights, rows)
+	h.before = column.Resize(h.before, rows+1)
+	weights := h.weights
+	before := h.before[:rows+1]
+	column.Lookup(keys, h.hashes, weights) // each row's hash, until its weight replaces it
+	total := uint64(0)
 	for row, hash := range weights {
-		weight := hash<<countBits | 1
-		weights[row], before[row] = weight, total
-		sum, total = sum+Sum(weight*hash), total+weight
+		weight := weightOf(hash)
+		weights[row] = weight
+		before[row] = total
+		sum += Sum(weight * hash)
+		total += weight
 	}
 	before[rows] = total
 	return sum
@@ -51,7 +62,7 @@ func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 		h.counts = column.Resize(h.counts, len(totals))
 		counts = h.counts
 		for entry, total := range totals {
-			counts[entry] = int64(total & MaxRows)
+			counts[entry] = rowsIn(total)
 		}
 	}
 	for entry, hash := range h.hashes[:len(totals)] {
@@ -60,13 +71,15 @@ func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 	return sum, counts
 }
 
+// totalByEntry adds up the weights of each entry's rows.
 func (h *Hasher) totalByEntry(v *column.Vector) []uint64 {
 	h.totals = column.Resize(h.totals, v.Values.Len())
 	totals := h.totals
 	clear(totals)
 	switch {
 	case len(v.Runs) > 0:
-		before, start := h.before, uint32(0)
+		before := h.before
+		start := uint32(0)
 		for _, end := range v.Runs {
 			totals[v.Entry(int(start))] += before[end] - before[start]
 			start = end
@@ -82,20 +95,23 @@ func (h *Hasher) totalByEntry(v *column.Vector) []uint64 {
 	return totals
 }
 
-// totalSmall spreads rows over four tables, so that a common value does not wait on its own last store.
+// totalSmall sets totals[code] to the sum of the weights of the rows with that code.
+// It spreads rows over four tables, so that a common value does not wait on its own last store.
 func totalSmall(totals []uint64, codes []uint8, weights []uint64) {
-	var lanes [4][256 + 8]uint64
+	const stagger = 8 // keeps a code's four totals out of one cache set
+	var lanes [4][256 + stagger]uint64
 	words := swar.Words(codes)
 	for i, x := range words {
-		w, y := (*[8]uint64)(weights[8*i:]), x>>32
-		lanes[0][uint8(x)] += w[0]
-		lanes[1][uint8(x>>8)] += w[1]
-		lanes[2][uint8(x>>16)] += w[2]
-		lanes[3][uint32(x)>>24] += w[3]
-		lanes[0][uint8(y)] += w[4]
-		lanes[1][uint8(y>>8)] += w[5]
-		lanes[2][uint8(y>>16)] += w[6]
-		lanes[3][y>>24] += w[7]
+		eight := (*[8]uint64)(weights[8*i:])
+		upper := x >> 32
+		lanes[0][uint8(x)] += eight[0]
+		lanes[1][uint8(x>>8)] += eight[1]
+		lanes[2][uint8(x>>16)] += eight[2]
+		lanes[3][uint32(x)>>24] += eight[3]
+		lanes[0][uint8(upper)] += eight[4]
+		lanes[1][uint8(upper>>8)] += eight[5]
+		lanes[2][uint8(upper>>16)] += eight[6]
+		lanes[3][upper>>24] += eight[7]
 	}
 	for row := 8 * len(words); row < len(codes); row++ {
 		lanes[0][codes[row]] += weights[row]

@@ -16,11 +16,13 @@ const maxCategoriesBytes = 64 << 10
 var StateType = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
 
 // ArrowType is the Arrow type of plain values.
-func ArrowType(t column.Type) arrow.DataType {
-	return map[column.Type]arrow.DataType{
-		column.Int32: arrow.PrimitiveTypes.Int32, column.Int64: arrow.PrimitiveTypes.Int64,
-		column.Float64: arrow.PrimitiveTypes.Float64, column.Text: arrow.BinaryTypes.String,
-	}[t]
+func ArrowType(t column.Type) arrow.DataType { return arrowTypes[t] }
+
+var arrowTypes = map[column.Type]arrow.DataType{
+	column.Int32:   arrow.PrimitiveTypes.Int32,
+	column.Int64:   arrow.PrimitiveTypes.Int64,
+	column.Float64: arrow.PrimitiveTypes.Float64,
+	column.Text:    arrow.BinaryTypes.String,
 }
 
 // Field describes the stored column to Arrow, with its labels as metadata.
@@ -48,14 +50,16 @@ func metadata(v *schema.Variable) map[string]string {
 	for _, category := range v.PaddedLabels() {
 		labels[category.Code] = category.Label
 	}
-	if text, err := json.Marshal(labels); err == nil && len(labels) > 0 && len(text) <= maxCategoriesBytes {
+	text, err := json.Marshal(labels)
+	if err == nil && len(labels) > 0 && len(text) <= maxCategoriesBytes {
 		entries["categories"] = string(text)
 	}
 	states := map[string]string{}
 	for _, decision := range v.NoAnswers() {
 		states[decision.Code] = decision.State
 	}
-	if text, err := json.Marshal(states); err == nil && len(states) > 0 {
+	text, err = json.Marshal(states)
+	if err == nil && len(states) > 0 {
 		entries["missing_codes"] = string(text)
 	}
 	return entries

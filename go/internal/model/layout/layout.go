@@ -68,17 +68,11 @@ func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
 		taken[strings.ToLower(v.Name)] = true
 	}
 	add := func(c Column) {
-		c.Name = claim(taken, c.Name)
+		c.Name = Claim(taken, c.Name)
 		l.Columns = append(l.Columns, c)
 	}
 	for _, a := range e.Path()[1:] {
-		roles := []Role{Key, Seq}
-		if a.Area {
-			roles = []Role{Code}
-		} else if a == e && e.Parent.IsRecord() {
-			roles = append(roles, Pos)
-		}
-		for _, role := range roles {
+		for _, role := range generatedRoles(a, e) {
 			add(Column{Name: strings.ToLower(a.Name) + "_" + string(role), Role: role, Entity: a})
 		}
 	}
@@ -91,6 +85,17 @@ func NewLayout(e *schema.Entity, variables []*schema.Variable) *Layout {
 		}
 	}
 	return l
+}
+
+// generatedRoles lists the columns that identify a, which is e or an ancestor, in the table of e.
+func generatedRoles(a, e *schema.Entity) []Role {
+	switch {
+	case a.Area:
+		return []Role{Code}
+	case a == e && e.Parent.IsRecord():
+		return []Role{Key, Seq, Pos}
+	}
+	return []Role{Key, Seq}
 }
 
 // AsRead is the columns as users get them, with a state column for every variable that can be null when read.
@@ -110,15 +115,16 @@ func (l *Layout) AsRead() []Column {
 		}
 		state, stored := storedStates[c.Variable]
 		if !stored {
-			state = Column{Name: claim(taken, c.Name+StateSuffix), Role: State, Entity: c.Entity, Variable: c.Variable}
+			name := Claim(taken, c.Name+StateSuffix)
+			state = Column{Name: name, Role: State, Entity: c.Entity, Variable: c.Variable}
 		}
 		columns = append(columns, state)
 	}
 	return columns
 }
 
-// claim adds underscores to a name until it is free, ignoring case, and takes it.
-func claim(taken map[string]bool, name string) string {
+// Claim adds underscores to a name until it is free, ignoring case, and takes it. The keys of taken are in lower case.
+func Claim(taken map[string]bool, name string) string {
 	for taken[strings.ToLower(name)] {
 		name += "_"
 	}

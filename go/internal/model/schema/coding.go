@@ -45,7 +45,8 @@ func (v *Variable) Labeller() Labeller {
 
 // Label is a value's label, or "". The text 05 takes the label of 5 where none fits exactly.
 func (l Labeller) Label(value string) string {
-	if label, ok := l.exact[value]; ok || !isDigits(value) {
+	label, exact := l.exact[value]
+	if exact || !isDigits(value) {
 		return label
 	}
 	return l.unpadded[Unpadded(value)]

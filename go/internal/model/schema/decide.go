@@ -73,7 +73,7 @@ func (s *Schema) DecideForDatabase(reading Reading) error {
 	for _, e := range s.Entities {
 		for _, v := range e.Variables {
 			v.KeptCodes = v.choice.keepCodes
-			v.KeptMissing = slices.ContainsFunc(v.Decisions, func(d Decision) bool { return d.Rule == OrdinaryAnswer })
+			v.KeptMissing = len(v.codesOf(OrdinaryAnswer)) > 0
 		}
 	}
 	return nil
@@ -126,7 +126,8 @@ func (v *Variable) chooseMissing(codes []string) error {
 		if v.Type != column.Text {
 			number, err := strconv.ParseFloat(strings.TrimSpace(code), 64)
 			if err != nil || !v.canHold(number) {
-				return fault.New(fault.Usage, "`missing` gives %q for %s, which holds values of type %s", code, v.FullName(), v.Type)
+				const format = "`missing` gives %q for %s, which holds values of type %s"
+				return fault.New(fault.Usage, format, code, v.FullName(), v.Type)
 			}
 			code = FormatCode(number + 0) // adding 0 drops the sign of -0
 		}
@@ -137,13 +138,14 @@ func (v *Variable) chooseMissing(codes []string) error {
 
 // canHold reports whether a number is a value of the variable's type.
 func (v *Variable) canHold(number float64) bool {
+	whole := number == math.Trunc(number)
 	switch v.Type {
 	case column.Float64:
 		return math.Abs(number) <= math.MaxFloat64
 	case column.Int32:
-		return number == math.Trunc(number) && math.MinInt32 <= number && number <= math.MaxInt32
+		return whole && math.MinInt32 <= number && number <= math.MaxInt32
 	}
-	return number == math.Trunc(number) && math.Abs(number) < math.MaxInt64
+	return whole && math.Abs(number) < math.MaxInt64
 }
 
 // Learn takes in labels that came with the data, and decides again.

@@ -27,8 +27,13 @@ type schemaJSON struct {
 func (s *Schema) wire() schemaJSON {
 	out := schemaJSON{Name: s.Name}
 	for _, e := range s.Entities {
-		entry := entityJSON{entityFields: (*entityFields)(e), Children: Names(e.Children), IdentityScope: e.Scope().Name}
-		entry.SelectableAncestors = Names(slices.DeleteFunc(e.Path(), func(a *Entity) bool { return a == e || !a.Selectable }))
+		selectableAncestors := slices.DeleteFunc(e.Path(), func(a *Entity) bool { return a == e || !a.Selectable })
+		entry := entityJSON{
+			entityFields:        (*entityFields)(e),
+			Children:            Names(e.Children),
+			IdentityScope:       e.Scope().Name,
+			SelectableAncestors: Names(selectableAncestors),
+		}
 		if e.Parent != nil {
 			entry.Parent = &e.Parent.Name
 		}
@@ -60,11 +65,13 @@ func (s *Schema) UnmarshalJSON(data []byte) error {
 	}
 	seen := map[string]*Entity{}
 	for i := range in.Entities {
-		e, parent := (*Entity)(&in.Entities[i].entityFields), seen[in.Entities[i].Parent]
-		if (parent == nil) != (i == 0) || slices.Contains(e.Variables, nil) || e.Area && (i == 0 || parent.IsRecord()) {
+		e := (*Entity)(&in.Entities[i].entityFields)
+		parent := seen[in.Entities[i].Parent]
+		if !fitsUnder(e, parent, i == 0) || slices.Contains(e.Variables, nil) {
 			return fmt.Errorf("entity %q does not fit in the tree", e.Name)
 		}
-		if e.Parent = parent; parent != nil {
+		e.Parent = parent
+		if parent != nil {
 			parent.Children = append(parent.Children, e)
 		}
 		seen[e.Name] = e
@@ -75,4 +82,12 @@ func (s *Schema) UnmarshalJSON(data []byte) error {
 	}
 	*s = *checked
 	return nil
+}
+
+// fitsUnder holds that only the root lacks a parent, and that an area is neither the root nor below a record.
+func fitsUnder(e, parent *Entity, isRoot bool) bool {
+	if isRoot {
+		return parent == nil && !e.Area
+	}
+	return parent != nil && !(e.Area && parent.IsRecord())
 }

@@ -8,25 +8,33 @@ import (
 	"rxdb/go/internal/base/fault"
 )
 
-// answersTo matches a name or an alias. In double quotes only the name matches, which reaches one that is also another's alias.
+// answersTo matches a name or an alias.
+// In double quotes only the name matches, which reaches one that is also another's alias.
 func answersTo(name, alias, asked string) bool {
 	if len(asked) == len(name)+2 && asked == `"`+name+`"` {
 		return true
 	}
-	return strings.EqualFold(name, asked) || alias != "" && strings.EqualFold(alias, asked)
+	isAlias := alias != "" && strings.EqualFold(alias, asked)
+	return isAlias || strings.EqualFold(name, asked)
 }
 
 // Entity finds an entity by name or alias, ignoring case.
 func (s *Schema) Entity(name string) (*Entity, error) {
 	name = strings.TrimSpace(name)
-	found := slices.DeleteFunc(slices.Clone(s.Entities), func(e *Entity) bool { return !answersTo(e.Name, e.Alias, name) })
+	var found []*Entity
+	for _, e := range s.Entities {
+		if answersTo(e.Name, e.Alias, name) {
+			found = append(found, e)
+		}
+	}
 	switch len(found) {
 	case 1:
 		return found[0], nil
 	case 0:
 		return nil, fault.New(fault.Usage, "there is no entity %q%s", name, Suggest(name, Names(s.Entities)))
 	}
-	return nil, fault.New(fault.Usage, "%q fits more than one entity: %s; give the one that you mean in double quotes", name, strings.Join(Names(found), ", "))
+	const format = "%q fits more than one entity: %s; give the one that you mean in double quotes"
+	return nil, fault.New(fault.Usage, format, name, strings.Join(Names(found), ", "))
 }
 
 // Reference names e so that nothing else can answer.
@@ -50,16 +58,14 @@ func (s *Schema) Named(name string) *Entity {
 func (s *Schema) Variable(name string, among []*Entity) (*Variable, error) {
 	bare := strings.TrimSpace(name)
 	found := matchVariables(bare, among)
-	entity, rest, qualified := strings.Cut(bare, ".")
-	if end := strings.Index(bare, `".`); strings.HasPrefix(bare, `"`) && end > 0 { // a quoted name may hold a dot
-		entity, rest = bare[:end+1], bare[end+2:]
-	}
+	entity, rest, qualified := cutEntity(bare)
 	if qualified && len(found) == 0 {
 		e, err := s.Entity(entity)
 		if err != nil {
 			return nil, err
 		}
-		bare, among = rest, []*Entity{e}
+		bare = rest
+		among = []*Entity{e}
 		found = matchVariables(bare, among)
 	}
 	switch len(found) {
@@ -68,8 +74,18 @@ func (s *Schema) Variable(name string, among []*Entity) (*Variable, error) {
 	case 0:
 		return nil, s.unknownVariable(bare, among)
 	}
-	return nil, fault.New(fault.VariableAmbiguity, "%q fits more than one variable: %s; name one in full, or as %s to pass over aliases",
-		name, strings.Join(FullNames(found), ", "), found[0].Reference())
+	const format = "%q fits more than one variable: %s; name one in full, or as %s to pass over aliases"
+	candidates := strings.Join(FullNames(found), ", ")
+	return nil, fault.New(fault.VariableAmbiguity, format, name, candidates, found[0].Reference())
+}
+
+// cutEntity splits ENTITY.NAME at its dot. A quoted entity may hold dots of its own.
+func cutEntity(name string) (entity, rest string, qualified bool) {
+	closingQuote := strings.Index(name, `".`)
+	if strings.HasPrefix(name, `"`) && closingQuote > 0 {
+		return name[:closingQuote+1], name[closingQuote+2:], true
+	}
+	return strings.Cut(name, ".")
 }
 
 func matchVariables(name string, among []*Entity) []*Variable {
@@ -117,9 +133,11 @@ func Suggest(asked string, known []string) string {
 	}
 	target := []rune(strings.ToLower(asked))
 	distance := func(name string) int { return editDistance(target, []rune(strings.ToLower(name))) }
-	return fmt.Sprintf("; did you mean %s?", slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) }))
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	return fmt.Sprintf("; did you mean %s?", nearest)
 }
 
+// editDistance is Levenshtein's, keeping one row of its table.
 func editDistance(a, b []rune) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
@@ -129,10 +147,12 @@ func editDistance(a, b []rune) int {
 		diagonal := row[0]
 		row[0] = i + 1
 		for j := range b {
+			replace := diagonal
 			if a[i] != b[j] {
-				diagonal++
+				replace++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

@@ -9,9 +9,10 @@ import (
 func TestLabelsThatSayThereIsNoAnswer(t *testing.T) {
 	for want, labels := range map[column.State][]string{
 		column.Missing: {
-			"No especificado", "EDAD NO ESPECIFICADA", "Sin Especificar", "No sabe", "No sabe / No responde", "Ns/Nr", "NS.NC.",
-			"No sabe cuántos", "Se ignora", "fuera de rango/ignorado", "Omisión del tema", "Sin dato", "No declarado (a)",
-			"Não informado", "Sem declaração", "Não sabe", "Don't know", "Not reported", "Ne sait pas", "Non précisé", "Inconnu",
+			"No especificado", "EDAD NO ESPECIFICADA", "Sin Especificar", "No sabe", "No sabe / No responde",
+			"Ns/Nr", "NS.NC.", "No sabe cuántos", "Se ignora", "fuera de rango/ignorado", "Omisión del tema",
+			"Sin dato", "No declarado (a)", "Não informado", "Sem declaração", "Não sabe",
+			"Don't know", "Not reported", "Ne sait pas", "Non précisé", "Inconnu",
 		},
 		column.NotApplicable: {"No se aplica", "não se aplica", "No corresponde", "Not applicable", "Sans objet"},
 		column.Valid: {

@@ -13,7 +13,8 @@ var (
 	// sentinelCode matches the codes that quantities set aside for "none", "too many" and the like.
 	sentinelCode = regexp.MustCompile(`^(0|9|9+[5-9]|88+)$`)
 	// openEnd matches labels such as "110 y más" and "Menos de un año".
-	openEnd = regexp.MustCompile(`^(menos de|less than|moins d)|\d.* (y|o|e|ou|or|and|et) (mas|mais|more|over|plus|menos|less)\b`)
+	openEnd = regexp.MustCompile(`^(menos de|less than|moins d)|` +
+		`\d.* (y|o|e|ou|or|and|et) (mas|mais|more|over|plus|menos|less)\b`)
 )
 
 // Categorical tells categories from quantities. A quantity may have labels too, but they only
@@ -33,16 +34,18 @@ func (v *Variable) Categorical() bool {
 	for i, category := range v.Categories {
 		code, _ := strconv.ParseFloat(category.Code, 64)
 		unit, numbered := unitAfterCode(category)
-		special := v.declaredState(code) != column.Valid
+		declared := v.declaredState(code)
+		special := declared != column.Valid
 		restated := numbered && (unit == "" || units[unit] > 1)
+		isLast := i == len(v.Categories)-1
 		switch {
 		case restated:
 		case special && !v.InRange(code):
 		case stateOfLabel(category.Label) != column.Valid:
 			declaredCodes--
-		case code == top || sentinelCode.MatchString(category.Code), v.declaredState(code) == column.NotApplicable:
+		case code == top, sentinelCode.MatchString(category.Code), declared == column.NotApplicable:
 			labelledEnds++
-		case numbered && i == len(v.Categories)-1, openEnd.MatchString(fold.Text(category.Label)):
+		case numbered && isLast, openEnd.MatchString(fold.Text(category.Label)):
 			labelledEnds++
 		default:
 			return true
@@ -68,5 +71,7 @@ func unitAfterCode(c Category) (unit string, numbered bool) {
 	if !ok || rest == c.Label || longerNumber {
 		return "", false
 	}
-	return strings.TrimRight(strings.ToLower(strings.TrimSpace(rest)), "es"), true
+	const pluralEndings = "es"
+	unit = strings.ToLower(strings.TrimSpace(rest))
+	return strings.TrimRight(unit, pluralEndings), true
 }

@@ -6,8 +6,8 @@ import (
 )
 
 func TestAVariableOfNothingButNonResponseIsCategorical(t *testing.T) {
-	v := &Variable{Kind: Integer, Ranges: []Range{{98, 99}}}
-	v.Categories = []Category{{"98", "No responde"}, {"99", "No sabe"}}
+	v := &Variable{Kind: Integer, Ranges: []Range{{Min: 98, Max: 99}}}
+	v.Categories = []Category{{Code: "98", Label: "No responde"}, {Code: "99", Label: "No sabe"}}
 	if !v.Categorical() {
 		t.Error("it is taken for a quantity, which would make every value null")
 	}
@@ -33,10 +33,10 @@ func TestCategoricalTellsCategoriesFromQuantities(t *testing.T) {
 		{"1=0 a 4 años|2=5 a 9 años|3=10 a 14 años", 3, true},
 		{"101=Cuenca|102=Girón", 9004, true},
 	} {
-		v := &Variable{Kind: Integer, Ranges: []Range{{0, c.top}}}
+		v := &Variable{Kind: Integer, Ranges: []Range{{Min: 0, Max: c.top}}}
 		for item := range strings.FieldsFuncSeq(c.labels, func(r rune) bool { return r == '|' }) {
 			code, label, _ := strings.Cut(item, "=")
-			v.Categories = append(v.Categories, Category{code, label})
+			v.Categories = append(v.Categories, Category{Code: code, Label: label})
 		}
 		if got := v.Categorical(); got != c.want {
 			t.Errorf("%q: got %v, want %v", c.labels, got, c.want)

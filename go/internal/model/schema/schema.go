@@ -52,13 +52,15 @@ type Entity struct {
 func New(name string, root *Entity) (*Schema, error) {
 	s := &Schema{Name: name}
 	s.add(root, nil)
-	entities, variables := map[string]bool{}, 0
+	entities := map[string]bool{}
+	variables := 0
 	for _, e := range s.Entities {
 		if err := claimName(entities, e.Name, "entity"); err != nil {
 			return nil, err
 		}
 		if !safeFolderName(e.Name) {
-			return nil, fault.New(fault.Schema, "entity %q cannot be the name of a folder; rename it in the dictionary", e.Name)
+			const format = "entity %q cannot be the name of a folder; rename it in the dictionary"
+			return nil, fault.New(fault.Schema, format, e.Name)
 		}
 		names := map[string]bool{}
 		for _, v := range e.Variables {
@@ -76,7 +78,8 @@ func New(name string, root *Entity) (*Schema, error) {
 
 // TooLarge is the error for a dictionary beyond the limits.
 func TooLarge() error {
-	return fault.New(fault.Schema, "the dictionary is beyond the limits of %d levels, %d entities and %d variables", MaxDepth, MaxEntities, MaxVariables)
+	const format = "the dictionary is beyond the limits of %d levels, %d entities and %d variables"
+	return fault.New(fault.Schema, format, MaxDepth, MaxEntities, MaxVariables)
 }
 
 func (s *Schema) add(e, parent *Entity) {
@@ -95,7 +98,8 @@ func (s *Schema) add(e, parent *Entity) {
 
 func claimName(taken map[string]bool, name, what string) error {
 	if name == "" || len(name) > MaxNameBytes || strings.ContainsFunc(name, unicode.IsControl) {
-		return fault.New(fault.Schema, "%.140q is not a usable name for this %s: a name has 1 to %d bytes and no control characters", name, what, MaxNameBytes)
+		const format = "%.140q is not a usable name for this %s: a name has 1 to %d bytes and no control characters"
+		return fault.New(fault.Schema, format, name, what, MaxNameBytes)
 	}
 	if taken[strings.ToLower(name)] {
 		return fault.New(fault.Schema, "more than one %s is named %q; rename one in the dictionary", what, name)
@@ -107,8 +111,9 @@ func claimName(taken map[string]bool, name, what string) error {
 // safeFolderName keeps an entity's folder inside the dataset and clear of the dataset's own files.
 func safeFolderName(name string) bool {
 	lower := strings.ToLower(name)
-	return !strings.ContainsAny(name, `/\:*?"<>|`) && strings.Trim(name, ". ") == name &&
-		lower != "_success" && lower != "_checkpoints" && !strings.HasSuffix(lower, ".json")
+	portable := !strings.ContainsAny(name, `/\:*?"<>|`) && strings.Trim(name, ". ") == name
+	reserved := lower == "_success" || lower == "_checkpoints" || strings.HasSuffix(lower, ".json")
+	return portable && !reserved
 }
 
 // Root is the top of the tree. It has exactly one row.

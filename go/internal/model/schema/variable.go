@@ -94,7 +94,8 @@ func (v *Variable) StoredLike(written *Variable) *Variable {
 // StateOf is the state with which a code is stored.
 func (v *Variable) StateOf(code float64) column.State {
 	state := v.declaredState(code)
-	if v.KeptCodes || v.KeptMissing && state == column.Missing {
+	keptAsMissing := v.KeptMissing && state == column.Missing
+	if v.KeptCodes || keptAsMissing {
 		return column.Valid
 	}
 	return state

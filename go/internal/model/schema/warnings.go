@@ -14,8 +14,9 @@ func WarnOfNonAreas(entities []*Entity) (l notice.List) {
 		if e.NotAreaBecause == "" {
 			continue
 		}
-		warning := fmt.Sprintf("%s is selectable but is not treated as an area, as %s. "+
-			"It has no full codes, and the keys from there down count within %s", e.Name, e.NotAreaBecause, e.Scope().Name)
+		const format = "%s is selectable but is not treated as an area, as %s. " +
+			"It has no full codes, and the keys from there down count within %s"
+		warning := fmt.Sprintf(format, e.Name, e.NotAreaBecause, e.Scope().Name)
 		if e.Parent.NotAreaBecause == "" {
 			l.Add(warning)
 		} else {
@@ -45,7 +46,8 @@ func WarnOfDecisions(variables []*Variable) (l notice.List) {
 		clauses = append(clauses, "kept as answers, though declared missing: "+notice.Some(answers))
 	}
 	if len(noAnswers) > 0 {
-		clauses = append(clauses, "read as null, being labelled as no answer: codes of "+notice.Some(slices.Compact(noAnswers)))
+		names := notice.Some(slices.Compact(noAnswers))
+		clauses = append(clauses, "read as null, being labelled as no answer: codes of "+names)
 	}
 	if len(clauses) > 0 {
 		l.Brief = []string{strings.Join(clauses, "; ") + ". `as_declared=True` follows the dictionary instead"}

@@ -1,0 +1,20 @@
+package column
+
+// Resize returns a slice of length n with undefined content, reusing s if it can.
+func Resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n, n+n/8)
+	}
+	return s[:n]
+}
+
+// Fill sets every element of s. It sets a few, and then doubles them by copying.
+func Fill[T any](s []T, x T) {
+	done := min(len(s), 16)
+	for i := range s[:done] {
+		s[i] = x
+	}
+	for done < len(s) {
+		done += copy(s[done:], s[:done])
+	}
+}
