@@ -19,7 +19,8 @@ var (
 
 // ignored is what file managers and rxdb's own work leave about, and Parquet readers pass over.
 func ignored(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	fromWindows := strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	return fromWindows || strings.HasPrefix(name, ".")
 }
 
 func visible(dir string) []string {
@@ -34,20 +35,22 @@ func visible(dir string) []string {
 }
 
 // Survey lists the files that could be taken for parts of a dataset with these tables.
-// own are named as rxdb names them; foreign are not, or lie in another folder. See also Contents.Written.
-func Survey(dir string, tables []string) (own, foreign []string) {
+// ours are named as rxdb names them; foreign are not, or lie in another folder. See also Contents.Written.
+func Survey(dir string, tables []string) (ours, foreign []string) {
 	for _, folder := range visible(dir) {
-		isTable := slices.Contains(tables, folder)
+		inTable := slices.Contains(tables, folder)
+		inCheckpoints := folder == CheckpointDir
 		for _, name := range visible(filepath.Join(dir, folder)) {
-			switch isPart := partFileName.MatchString(name); {
-			case isTable && isPart, folder == CheckpointDir && checkpointName.MatchString(name):
-				own = append(own, path.Join(folder, name))
-			case isTable, isPart, folder == CheckpointDir:
+			isPart := partFileName.MatchString(name)
+			switch {
+			case inTable && isPart, inCheckpoints && checkpointName.MatchString(name):
+				ours = append(ours, path.Join(folder, name))
+			case inTable, inCheckpoints, isPart:
 				foreign = append(foreign, path.Join(folder, name))
 			}
 		}
 	}
-	return own, foreign
+	return ours, foreign
 }
 
 // Contents is what earlier runs left in a folder. Damaged documents are passed over.
@@ -61,13 +64,20 @@ type Contents struct {
 
 // Contents looks at the folder.
 func (f *Folder) Contents() *Contents {
-	c := &Contents{Dir: f.Dir, Empty: len(visible(f.Dir)) == 0, Manifest: &Manifest{}, Checkpoints: map[string]*Checkpoint{}}
-	if _, err := ReadDocument(f.Dir, ManifestFile, c.Manifest); err != nil || c.Manifest.Format != Format {
+	c := &Contents{
+		Dir:         f.Dir,
+		Empty:       len(visible(f.Dir)) == 0,
+		Manifest:    &Manifest{},
+		Checkpoints: map[string]*Checkpoint{},
+	}
+	_, err := ReadDocument(f.Dir, ManifestFile, c.Manifest)
+	if err != nil || c.Manifest.Format != Format {
 		c.Manifest = &Manifest{}
 	}
 	for _, name := range visible(f.path(CheckpointDir)) {
 		checkpoint := &Checkpoint{}
-		if _, err := ReadDocument(f.Dir, path.Join(CheckpointDir, name), checkpoint); err == nil && checkpoint.Intact() {
+		_, err := ReadDocument(f.Dir, path.Join(CheckpointDir, name), checkpoint)
+		if err == nil && checkpoint.Intact() {
 			c.Checkpoints[strings.TrimSuffix(name, ".json")] = checkpoint
 		}
 	}
@@ -89,9 +99,8 @@ func (c *Contents) Tables() (names []string) {
 	return slices.Compact(names)
 }
 
-// Written lists the parts and checkpoints that rxdb wrote here. It fails if any other file could be taken for one
-// of them, or lies in the folder of a table to come. A name proves nothing: rxdb lists each file before writing it.
-func (c *Contents) Written(coming []string) ([]string, error) {
+// listed has the paths of the parts and checkpoints that the documents mention.
+func (c *Contents) listed() map[string]bool {
 	listed := map[string]bool{}
 	for _, part := range c.Manifest.Parts {
 		listed[CheckpointPath(part.Name)] = true
@@ -108,9 +117,16 @@ func (c *Contents) Written(coming []string) ([]string, error) {
 			listed[file.Path] = true
 		}
 	}
-	named, foreign := Survey(c.Dir, slices.Concat(c.Tables(), coming))
+	return listed
+}
+
+// Written lists the parts and checkpoints that rxdb wrote here. It fails if any other file could be taken for one
+// of them, or lies in the folder of a table to come. A name proves nothing: rxdb lists each file before writing it.
+func (c *Contents) Written(coming []string) ([]string, error) {
+	listed := c.listed()
+	ours, foreign := Survey(c.Dir, slices.Concat(c.Tables(), coming))
 	var parts, checkpoints []string
-	for _, name := range named {
+	for _, name := range ours {
 		switch {
 		case !listed[name]:
 			foreign = append(foreign, name)

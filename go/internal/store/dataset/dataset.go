@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"rxdb/go/internal/base/fault"
-	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -32,7 +30,8 @@ func Load(path string) (*Dataset, error) {
 		err = d.Unchanged()
 	}
 	if err == nil && d.CodebookSHA256 != d.Manifest.CodebookSHA256 {
-		err = fault.New(fault.OutputCorruption, "%s in %s was changed after extraction; extract again with `resume=True` to restore it", CodebookFile, d.Dir)
+		const format = "%s in %s was changed after extraction; extract again with `resume=True` to restore it"
+		err = fault.New(fault.OutputCorruption, format, CodebookFile, d.Dir)
 	}
 	return d, err
 }
@@ -44,13 +43,15 @@ func (d *Dataset) Unchanged() error {
 		return unfinished(d.Dir, err)
 	}
 	if success.ManifestSHA256 != d.ManifestSHA256 {
-		return fault.New(fault.OutputCorruption, "%s in %s does not match %s: it was edited, or the dataset was rewritten after it was loaded", ManifestFile, d.Dir, SuccessFile)
+		const format = "%s in %s does not match %s: it was edited, or the dataset was rewritten after it was loaded"
+		return fault.New(fault.OutputCorruption, format, ManifestFile, d.Dir, SuccessFile)
 	}
 	return nil
 }
 
 func unfinished(dir string, cause error) error {
-	return fault.New(fault.OutputCorruption, "the dataset in %s is unfinished (%v); finish it by running the same extract with `resume=True`", dir, cause)
+	const format = "the dataset in %s is unfinished (%v); finish it by running the same extract with `resume=True`"
+	return fault.New(fault.OutputCorruption, format, dir, cause)
 }
 
 // IsIn reports whether a folder holds a dataset, finished or not.
@@ -70,73 +71,22 @@ func Open(path string) (_ *Dataset, err error) {
 	if !IsIn(os.DirFS(d.Dir)) {
 		return nil, fault.New(fault.Usage, "there is no rxdb dataset in %s; give the folder that extract wrote", d.Dir)
 	}
-	if d.ManifestSHA256, err = ReadDocument(d.Dir, ManifestFile, d.Manifest); err == nil {
+	d.ManifestSHA256, err = ReadDocument(d.Dir, ManifestFile, d.Manifest)
+	if err == nil {
 		if d.Manifest.Format == Format && d.Manifest.FormatVersion > FormatVersion {
-			return nil, fault.New(fault.IncompatibleRuntime, "the dataset in %s has format version %d, and this rxdb reads up to %d; upgrade rxdb", d.Dir, d.Manifest.FormatVersion, FormatVersion)
+			const format = "the dataset in %s has format version %d, and this rxdb reads up to %d; upgrade rxdb"
+			return nil, fault.New(fault.IncompatibleRuntime, format, d.Dir, d.Manifest.FormatVersion, FormatVersion)
 		}
 		d.CodebookSHA256, err = ReadDocument(d.Dir, CodebookFile, d.Schema)
 	}
 	if err == nil {
 		err = d.link()
 	}
-	if !At(d.Dir).has(SuccessFile) && (err != nil || d.Manifest.Fingerprint == "") {
+	complete := err == nil && d.Manifest.Fingerprint != ""
+	if !complete && !At(d.Dir).has(SuccessFile) {
 		return nil, unfinished(d.Dir, fmt.Errorf("%s is absent", SuccessFile))
 	}
 	return d, fault.Wrap(fault.OutputCorruption, err, "the dataset in %s is damaged", d.Dir)
-}
-
-// link builds the tables. It takes no path on trust: each must be the one that its place implies.
-func (d *Dataset) link() error {
-	if d.Manifest.Format != Format || d.Manifest.FormatVersion != FormatVersion {
-		return fmt.Errorf("%s is not of a known format", ManifestFile)
-	}
-	entities := d.Schema.Entities
-	if len(entities[0].Variables) == 0 {
-		entities = entities[1:]
-	}
-	if len(entities) != len(d.Manifest.Tables) {
-		return fmt.Errorf("%s and %s list different tables", ManifestFile, CodebookFile)
-	}
-	for i, e := range entities {
-		tableLayout, entry := layout.NewLayout(e, e.Variables), d.Manifest.Tables[i]
-		for j := range min(len(tableLayout.Columns), len(entry.Columns)) {
-			// A variable that was not extracted can have forced a suffix on a generated name.
-			if c, name := &tableLayout.Columns[j], entry.Columns[j].Name; c.Role != layout.Variable && strings.TrimRight(name, "_") == strings.TrimRight(c.Name, "_") {
-				c.Name = name
-			}
-		}
-		if expected := DescribeTable(tableLayout); expected.Name != entry.Name || expected.IdentityScope != entry.IdentityScope || !slices.Equal(expected.Columns, entry.Columns) {
-			return fmt.Errorf("%s and %s disagree on the columns of %s", ManifestFile, CodebookFile, e.Name)
-		}
-		d.Tables = append(d.Tables, &StoredTable{Layout: tableLayout})
-	}
-	for _, part := range d.Manifest.Parts {
-		var files []*File
-		level := d.Schema.Named(part.Level)
-		for i, entry := range part.Files {
-			t := d.Table(d.Schema.Named(entry.Entity))
-			if t == nil || level == nil || level.IsRecord() || !level.Contains(t.Entity) || entry.Rows < 0 || entry.Rows > 1<<31 ||
-				entry.Path != PartPath(entry.Entity, len(t.Files)) || i == 0 && part.Name != PartName(entry.Entity, len(t.Files)) {
-				return fmt.Errorf("%s lists the file %q out of place", ManifestFile, entry.Path)
-			}
-			file := NewFile(d.Dir, entry, t.Layout, files)
-			if t.Entity.IsRecord() && t.Entity.Parent.IsRecord() && file.Parent == nil {
-				return fmt.Errorf("%s lists %s without its parent's file", ManifestFile, entry.Path)
-			}
-			file.Start = t.Rows
-			t.Files, t.Rows, files = append(t.Files, file), t.Rows+int(entry.Rows), append(files, file)
-		}
-		if len(files) == 0 {
-			return fmt.Errorf("%s lists a part without files", ManifestFile)
-		}
-		d.Parts = append(d.Parts, files)
-	}
-	for i, t := range d.Tables {
-		if len(t.Files) == 0 || int64(t.Rows) != d.Manifest.Tables[i].Rows {
-			return fmt.Errorf("%s gives %s %d rows, and its files %d", ManifestFile, t.Entity.Name, d.Manifest.Tables[i].Rows, t.Rows)
-		}
-	}
-	return nil
 }
 
 // Table returns an entity's table, or nil.

@@ -33,9 +33,11 @@ func Hash(data []byte) string {
 }
 
 func readFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxDocumentBytes {
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxDocumentBytes {
 		return nil, fmt.Errorf("it is not a regular file of at most %d bytes", maxDocumentBytes)
 	}
 	return os.ReadFile(path)
@@ -47,13 +49,18 @@ func ReadDocument(dir, name string, into any) (string, error) {
 	if os.IsNotExist(err) {
 		return "", fmt.Errorf("%s is absent", name)
 	}
-	if err == nil && len(data) == 0 {
-		err = io.ErrUnexpectedEOF
-	} else if err == nil {
-		err = json.Unmarshal(data, into)
+	if err == nil {
+		err = parse(data, into)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read: %v", name, err)
 	}
 	return Hash(data), nil
+}
+
+func parse(data []byte, into any) error {
+	if len(data) == 0 {
+		return io.ErrUnexpectedEOF
+	}
+	return json.Unmarshal(data, into)
 }

@@ -54,17 +54,35 @@ func (f *File) Scopes() (map[string]column.Span, error) { return f.scopes.get(f.
 
 func (f *File) open() (*parquetio.File, error) {
 	footer, err := parquetio.Open(f.FullPath)
-	if err == nil && footer.NumColumns() != len(f.Columns) {
-		err = fmt.Errorf("it has %d columns, not %d", footer.NumColumns(), len(f.Columns))
-	}
-	for i := 0; i < len(f.Columns) && err == nil; i++ {
-		name, t := footer.Column(i)
-		if want := f.Columns[i]; name != want.Name || t != want.Type() {
-			err = fmt.Errorf("its column %d is %q (%s), not %q (%s)", i+1, name, t, want.Name, want.Type())
-		}
+	if err == nil {
+		err = f.checkColumns(footer)
 	}
 	const format = "%s cannot be read, and needs an extract with `resume=True`"
 	return footer, fault.Wrap(fault.OutputCorruption, err, format, f.Path)
+}
+
+func (f *File) checkColumns(footer *parquetio.File) error {
+	if footer.NumColumns() != len(f.Columns) {
+		return fmt.Errorf("it has %d columns, not %d", footer.NumColumns(), len(f.Columns))
+	}
+	for i, want := range f.Columns {
+		name, t := footer.Column(i)
+		if name != want.Name || t != want.Type() {
+			return fmt.Errorf("its column %d is %q (%s), not %q (%s)", i+1, name, t, want.Name, want.Type())
+		}
+	}
+	return nil
+}
+
+// statesOf tells the decoder where a column's states are, or what to assume of its nulls.
+func (f *File) statesOf(c layout.Column, wanted bool) int {
+	switch {
+	case !c.Nullable():
+		return parquetio.NoNulls
+	case !wanted:
+		return parquetio.AnyNulls
+	}
+	return f.FindVariable(layout.State, c.Variable)
 }
 
 // ReadGroup reads a column of one row group. Unless states are wanted, all nulls count as missing.
@@ -73,12 +91,8 @@ func (f *File) ReadGroup(decoder *parquetio.Decoder, group, col int, states bool
 	if err != nil {
 		return err
 	}
-	c, stateColumn := f.Columns[col], parquetio.NoNulls
-	if c.Nullable() {
-		if stateColumn = parquetio.AnyNulls; states {
-			stateColumn = f.FindVariable(layout.State, c.Variable)
-		}
-	}
+	c := f.Columns[col]
+	stateColumn := f.statesOf(c, states)
 	return f.whileIntact(func() error {
 		err := decoder.Read(footer, group, col, stateColumn, into)
 		kind := fault.OutputCorruption
@@ -98,7 +112,7 @@ func (f *File) Read(decoder *parquetio.Decoder, rows column.Span, col int, state
 	if rows.Lo < 0 || rows.Hi > footer.Rows() {
 		return fault.New(fault.OutputCorruption, "%s has %d rows, fewer than the dataset needs", f.Path, footer.Rows())
 	}
-	return readAcross(footer.Starts, rows, f.Columns[col].Type(), into, func(group int, rows column.Span, into *column.Vector) error {
+	readPiece := func(group int, rows column.Span, into *column.Vector) error {
 		if rows.Len() == footer.Starts[group+1]-footer.Starts[group] {
 			return f.ReadGroup(decoder, group, col, states, into)
 		}
@@ -108,30 +122,40 @@ func (f *File) Read(decoder *parquetio.Decoder, rows column.Span, col int, state
 		}
 		into.Slice(whole, rows.Lo, rows.Hi)
 		return nil
-	})
+	}
+	return readAcross(footer.Starts, rows, f.Columns[col].Type(), into, readPiece)
 }
 
+// pieceReader reads some rows of a row group or a file, counted from its start.
+type pieceReader func(piece int, rows column.Span, into *column.Vector) error
+
 // readAcross joins what read gives for each piece that rows touch. starts has each piece's first row, and then the end.
-func readAcross(starts []int, rows column.Span, t column.Type, into *column.Vector, read func(piece int, rows column.Span, into *column.Vector) error) error {
-	var pieces []*column.Vector
-	for piece := sort.SearchInts(starts, rows.Lo+1) - 1; piece+1 < len(starts) && starts[piece] < rows.Hi; piece++ {
-		within := column.Span{Lo: max(rows.Lo, starts[piece]) - starts[piece], Hi: min(rows.Hi, starts[piece+1]) - starts[piece]}
+func readAcross(starts []int, rows column.Span, t column.Type, into *column.Vector, read pieceReader) error {
+	var vectors []*column.Vector
+	first := sort.SearchInts(starts, rows.Lo+1) - 1
+	for piece := first; piece+1 < len(starts) && starts[piece] < rows.Hi; piece++ {
+		start, end := starts[piece], starts[piece+1]
+		within := column.Span{Lo: max(rows.Lo, start) - start, Hi: min(rows.Hi, end) - start}
 		if within.Len() == rows.Len() {
 			return read(piece, within, into)
 		}
 		if within.Len() > 0 {
-			pieces = append(pieces, new(column.Vector))
-			if err := read(piece, within, pieces[len(pieces)-1]); err != nil {
+			vector := new(column.Vector)
+			if err := read(piece, within, vector); err != nil {
 				return err
 			}
+			vectors = append(vectors, vector)
 		}
 	}
-	into.Concat(t, pieces)
+	into.Concat(t, vectors)
 	return nil
 }
 
+// runVisitor is told of some consecutive rows that have one code.
+type runVisitor func(code []byte, rows column.Span)
+
 // eachRun calls visit for each run of equal codes in the row groups that keep lets through.
-func (f *File) eachRun(col int, keep func(footer *parquetio.File, group int) bool, visit func(code []byte, rows column.Span)) error {
+func (f *File) eachRun(col int, keep func(footer *parquetio.File, group int) bool, visit runVisitor) error {
 	footer, err := f.Footer()
 	if err != nil {
 		return err
@@ -160,10 +184,11 @@ func (f *File) findScopes() (map[string]column.Span, error) {
 		return map[string]column.Span{"": {Hi: int(f.Rows)}}, nil
 	}
 	scopes := map[string]column.Span{}
-	return scopes, f.eachRun(col, nil, func(code []byte, rows column.Span) {
+	err := f.eachRun(col, nil, func(code []byte, rows column.Span) {
 		if before, seen := scopes[string(code)]; seen {
 			rows.Lo = before.Lo
 		}
 		scopes[string(code)] = rows
 	})
+	return scopes, err
 }

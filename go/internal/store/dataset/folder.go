@@ -48,7 +48,8 @@ func Lock(path string) (f *Folder, unlock func(), err error) {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
-		return nil, nil, fault.Wrap(fault.Output, err, "choose another output than %s, which cannot be made a folder", path)
+		const format = "choose another output than %s, which cannot be made a folder"
+		return nil, nil, fault.Wrap(fault.Output, err, format, path)
 	}
 	release, err := durable.Lock(filepath.Join(dir, lockFile))
 	if err != nil {
@@ -96,7 +97,8 @@ func (f *Folder) Create(name string) (*durable.File, error) {
 // Put saves a document, unless it is there already, and returns its SHA-256.
 func (f *Folder) Put(name string, document any) (string, error) {
 	data := Encode(document)
-	if old, err := readFile(f.path(name)); err == nil && bytes.Equal(old, data) {
+	old, err := readFile(f.path(name))
+	if err == nil && bytes.Equal(old, data) {
 		return Hash(data), nil
 	}
 	file, err := f.Create(name)
@@ -148,7 +150,8 @@ func (f *Folder) Seal(success Success, tables []string) error {
 }
 
 func (f *Folder) sync(tables []string) error {
-	for _, name := range append(tables, CheckpointDir, ".") {
+	folders := slices.Concat(tables, []string{CheckpointDir, "."})
+	for _, name := range folders {
 		if err := durable.SyncDir(f.path(name)); err != nil {
 			return err
 		}

@@ -17,7 +17,10 @@ const firstRelease = "../../../../python/tests/data/format-1"
 
 func TestHashedDocumentsKeepTheirBytes(t *testing.T) {
 	documents := map[string]any{
-		ManifestFile: &Manifest{}, SourceFile: &SourceManifest{}, CodebookFile: &schema.Schema{}, SuccessFile: &Success{},
+		ManifestFile: &Manifest{},
+		SourceFile:   &SourceManifest{},
+		CodebookFile: &schema.Schema{},
+		SuccessFile:  &Success{},
 	}
 	for _, name := range visible(filepath.Join(firstRelease, CheckpointDir)) {
 		documents[CheckpointDir+"/"+name] = &Checkpoint{}
@@ -61,7 +64,8 @@ func fill(v reflect.Value, text string, number float64) {
 		element := reflect.New(v.Type().Elem()).Elem()
 		fill(element, text, number)
 		v.Set(reflect.MakeMap(v.Type()))
-		for _, key := range []string{text, text + " b", text + "!", `"` + text + `"`, "<", "Z", "10", "9"} {
+		keys := []string{text, text + " b", text + "!", `"` + text + `"`, "<", "Z", "10", "9"}
+		for _, key := range keys {
 			v.SetMapIndex(reflect.ValueOf(key), element)
 		}
 	case reflect.String:
@@ -78,13 +82,20 @@ func fill(v reflect.Value, text string, number float64) {
 func TestDocumentsAreEncodedAsTheStandardLibraryDoes(t *testing.T) {
 	for _, text := range []string{"", "ñ", `<a href="x">&\`, "\x00\b\f\n\t\x7f", "\u2028\ufffd\U0001F600"} {
 		for _, number := range []float64{0, -1.5, 1e-7, 99999999999, 1e21} {
-			for _, document := range []any{
-				filled[Manifest](text, number), filled[SourceManifest](text, number), filled[Checkpoint](text, number),
-				filled[schema.Variable](text, number), &Checkpoint{Files: []FileRecord{{}}}, &Manifest{}, &VariableRecord{},
-			} {
+			documents := []any{
+				filled[Manifest](text, number),
+				filled[SourceManifest](text, number),
+				filled[Checkpoint](text, number),
+				filled[schema.Variable](text, number),
+				&Checkpoint{Files: []FileRecord{{}}},
+				&Manifest{},
+				&VariableRecord{},
+			}
+			for _, document := range documents {
 				indented, _ := standard.MarshalIndent(document, "", " ")
 				compact, _ := standard.Marshal(document)
-				if got := Encode(document); string(got) != string(indented)+"\n" || HashOf(document) != Hash(compact) {
+				got := Encode(document)
+				if string(got) != string(indented)+"\n" || HashOf(document) != Hash(compact) {
 					t.Fatalf("got\n%s\nwant\n%s", got, indented)
 				}
 			}

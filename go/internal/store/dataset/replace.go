@@ -26,37 +26,41 @@ func (f *Folder) DiscardStaging() error {
 func (f *Folder) Promote() error {
 	next := f.Staging()
 	if next.has(SuccessFile) {
-		contents := f.Contents()
-		old, err := contents.Written(next.Contents().Tables())
-		if err != nil {
-			return err
-		}
-		f.RemoveEmpty(contents.Tables())
-		if err := f.Remove(slices.Concat(old, documents)); err != nil {
-			return err
-		}
-		if err := durable.Rename(next.path(SuccessFile), next.path(movingFile)); err != nil {
-			return err
-		}
-		if err := durable.SyncDir(next.Dir); err != nil {
+		if err := f.makeWayFor(next); err != nil {
 			return err
 		}
 	}
 	if !next.has(movingFile) {
 		return nil
 	}
-	for _, name := range visible(next.Dir) {
-		files := []string{name}
-		if !slices.Contains(documents, name) {
-			files = visible(next.path(name))
-			for i := range files {
-				files[i] = path.Join(name, files[i])
-			}
-		}
-		for _, file := range files {
-			if err := durable.Rename(next.path(file), f.path(file)); err != nil {
-				return err
-			}
+	if err := f.moveIn(next); err != nil {
+		return err
+	}
+	return f.DiscardStaging()
+}
+
+// makeWayFor deletes the old dataset, and then marks the staged one as moving.
+func (f *Folder) makeWayFor(next *Folder) error {
+	contents := f.Contents()
+	old, err := contents.Written(next.Contents().Tables())
+	if err != nil {
+		return err
+	}
+	f.RemoveEmpty(contents.Tables())
+	if err := f.Remove(slices.Concat(old, documents)); err != nil {
+		return err
+	}
+	if err := durable.Rename(next.path(SuccessFile), next.path(movingFile)); err != nil {
+		return err
+	}
+	return durable.SyncDir(next.Dir)
+}
+
+// moveIn takes the files that are still staged, and _SUCCESS last.
+func (f *Folder) moveIn(next *Folder) error {
+	for _, file := range next.files() {
+		if err := durable.Rename(next.path(file), f.path(file)); err != nil {
+			return err
 		}
 	}
 	if err := f.sync(f.Contents().Tables()); err != nil {
@@ -65,8 +69,19 @@ func (f *Folder) Promote() error {
 	if err := durable.Rename(next.path(movingFile), f.path(SuccessFile)); err != nil {
 		return err
 	}
-	if err := durable.SyncDir(f.Dir); err != nil {
-		return err
+	return durable.SyncDir(f.Dir)
+}
+
+// files lists the documents, and what lies in the folders beside them.
+func (f *Folder) files() (files []string) {
+	for _, name := range visible(f.Dir) {
+		if slices.Contains(documents, name) {
+			files = append(files, name)
+			continue
+		}
+		for _, file := range visible(f.path(name)) {
+			files = append(files, path.Join(name, file))
+		}
 	}
-	return f.DiscardStaging()
+	return files
 }

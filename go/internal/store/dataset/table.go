@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"maps"
 	"slices"
 
 	"rxdb/go/internal/model/column"
@@ -20,14 +19,18 @@ type StoredTable struct {
 }
 
 // Read reads a column for any rows of the table.
-func (t *StoredTable) Read(decoder *parquetio.Decoder, rows column.Span, col int, states bool, into *column.Vector) error {
+func (t *StoredTable) Read(
+	decoder *parquetio.Decoder, rows column.Span, col int, states bool, into *column.Vector,
+) error {
 	starts := make([]int, 0, len(t.Files)+1)
 	for _, file := range t.Files {
 		starts = append(starts, file.Start)
 	}
-	return readAcross(append(starts, t.Rows), rows, t.Columns[col].Type(), into, func(file int, rows column.Span, into *column.Vector) error {
+	starts = append(starts, t.Rows)
+	readPiece := func(file int, rows column.Span, into *column.Vector) error {
 		return t.Files[file].Read(decoder, rows, col, states, into)
-	})
+	}
+	return readAcross(starts, rows, t.Columns[col].Type(), into, readPiece)
 }
 
 // AreaRows maps each code of an area table to its row.
@@ -48,7 +51,8 @@ func (t *StoredTable) AreaRows() (map[string]int, error) {
 func (t *StoredTable) FindAreas(codes map[string]bool) (map[string]int, error) {
 	found := map[string]int{}
 	for _, file := range t.Files {
-		if err := file.eachRunIn(t.Entity, codes, func(code []byte, rows column.Span) { found[string(code)] = file.Start + rows.Lo }); err != nil {
+		note := func(code []byte, rows column.Span) { found[string(code)] = file.Start + rows.Lo }
+		if err := file.eachRunIn(t.Entity, codes, note); err != nil {
 			return nil, err
 		}
 	}
@@ -62,15 +66,22 @@ func (f *File) RowsIn(level *schema.Entity, codes map[string]bool) (spans []colu
 }
 
 // eachRunIn reads only the row groups that may hold one of the codes.
-func (f *File) eachRunIn(level *schema.Entity, codes map[string]bool, visit func(code []byte, rows column.Span)) error {
-	bounds, col := f.Bounds[level.Name], f.Find(layout.Code, level)
-	near := slices.DeleteFunc(slices.Collect(maps.Keys(codes)), func(code string) bool { return code < bounds[0] || code > bounds[1] })
+func (f *File) eachRunIn(level *schema.Entity, codes map[string]bool, visit runVisitor) error {
+	bounds := f.Bounds[level.Name]
+	var near []string
+	for code := range codes {
+		if bounds[0] <= code && code <= bounds[1] {
+			near = append(near, code)
+		}
+	}
 	if len(near) == 0 {
 		return nil
 	}
-	return f.eachRun(col, func(footer *parquetio.File, group int) bool {
+	col := f.Find(layout.Code, level)
+	mayHoldOne := func(footer *parquetio.File, group int) bool {
 		return slices.ContainsFunc(near, func(code string) bool { return footer.MayHold(group, col, code) })
-	}, func(code []byte, rows column.Span) {
+	}
+	return f.eachRun(col, mayHoldOne, func(code []byte, rows column.Span) {
 		if codes[string(code)] {
 			visit(code, rows)
 		}

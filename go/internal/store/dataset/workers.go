@@ -23,7 +23,8 @@ func (f *Folder) AdmitWorkers(tables []string) error {
 	if err := f.unseal(); err != nil {
 		return err
 	}
-	for _, name := range append([]string{tempDir, CheckpointDir}, tables...) {
+	folders := append([]string{tempDir, CheckpointDir}, tables...)
+	for _, name := range folders {
 		if err := durable.MakeDir(f.path(name)); err != nil {
 			return err
 		}

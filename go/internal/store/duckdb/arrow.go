@@ -23,33 +23,44 @@ import (
 
 func arrowSchema(options bindings.ArrowOptions, statement bindings.PreparedStatement) (*arrow.Schema, error) {
 	count := bindings.PreparedStatementColumnCount(statement)
-	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	types := make([]unsafe.Pointer, count)
+	names := make([]*C.char, count)
 	taken := map[string]bool{}
 	for i := range count {
-		// A join can repeat a name, and a row keyed by names would then lose a value.
-		name := bindings.PreparedStatementColumnName(statement, i)
-		for n, stem := 1, name; taken[name]; n++ {
-			name = fmt.Sprintf("%s_%d", stem, n)
-		}
-		taken[name] = true
+		name := claimNumbered(taken, bindings.PreparedStatementColumnName(statement, i))
 		logical := bindings.PreparedStatementColumnLogicalType(statement, i)
 		defer bindings.DestroyLogicalType(&logical)
-		types[i], names[i] = logical.Ptr, C.CString(name)
+		types[i] = logical.Ptr
+		names[i] = C.CString(name)
 		defer C.free(unsafe.Pointer(names[i]))
 	}
 	out := C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowSchema{})))
 	defer C.free(out)
-	if err := conversionError(C.duckdb_to_arrow_schema(options.Ptr, unsafe.Pointer(&types[0]), &names[0], C.uint64_t(count), out)); err != nil {
+	failure := C.duckdb_to_arrow_schema(options.Ptr, unsafe.Pointer(&types[0]), &names[0], C.uint64_t(count), out)
+	if err := conversionError(failure); err != nil {
 		return nil, err
 	}
 	defer cdata.ReleaseCArrowSchema((*cdata.CArrowSchema)(out))
 	return cdata.ImportCArrowSchema((*cdata.CArrowSchema)(out))
 }
 
-func arrowBatch(options bindings.ArrowOptions, schema *arrow.Schema, chunk bindings.DataChunk) (arrow.RecordBatch, error) {
+// claimNumbered numbers a name until it is free. A join can repeat one, and a row keyed by names would lose a value.
+func claimNumbered(taken map[string]bool, stem string) string {
+	name := stem
+	for n := 1; taken[name]; n++ {
+		name = fmt.Sprintf("%s_%d", stem, n)
+	}
+	taken[name] = true
+	return name
+}
+
+func arrowBatch(
+	options bindings.ArrowOptions, schema *arrow.Schema, chunk bindings.DataChunk,
+) (arrow.RecordBatch, error) {
 	out := C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowArray{})))
 	defer C.free(out)
-	if err := conversionError(C.duckdb_data_chunk_to_arrow(options.Ptr, chunk.Ptr, out)); err != nil {
+	failure := C.duckdb_data_chunk_to_arrow(options.Ptr, chunk.Ptr, out)
+	if err := conversionError(failure); err != nil {
 		return nil, err
 	}
 	defer cdata.ReleaseCArrowArray((*cdata.CArrowArray)(out))

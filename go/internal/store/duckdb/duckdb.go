@@ -8,9 +8,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	bindings "github.com/duckdb/duckdb-go-bindings"
 
@@ -48,7 +46,8 @@ func openViews(ctx context.Context, views map[string]View, share limits) (*DB, e
 		return nil, err
 	}
 	db := &DB{spill: spill, limits: share}
-	if err = db.start(); err == nil {
+	err = db.start()
+	if err == nil {
 		err = db.createViews(ctx, views)
 	}
 	if err != nil {
@@ -112,28 +111,3 @@ func (db *DB) Close() {
 
 // Version is the version of DuckDB in use.
 func Version() string { return bindings.LibraryVersion() }
-
-// Name quotes an identifier.
-func Name(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// Text quotes a string.
-func Text(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-// Parquet is the SQL for the rows of some files. A folder named like "year=2022" adds no column.
-func Parquet(paths ...string) string {
-	quoted := make([]string, len(paths))
-	for i, path := range paths {
-		quoted[i] = Path(path)
-	}
-	return fmt.Sprintf("read_parquet([%s], hive_partitioning = false)", strings.Join(quoted, ", "))
-}
-
-var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
-
-// Path quotes a file's path so that DuckDB takes it for neither a pattern, a URL nor a home folder.
-func Path(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	return Text(globEscaper.Replace(path))
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 )
 
 func open(t *testing.T, views map[string][]string) *DB {
@@ -50,8 +51,13 @@ func TestNamesAndPathsStayText(t *testing.T) {
 }
 
 func TestOnlyQueriesRun(t *testing.T) {
-	db, target := open(t, nil), filepath.Join(t.TempDir(), "out.csv")
-	for _, sql := range []string{"", "SELEC 1", "SELECT nope", "SELECT ?", "LOAD parquet", "SET threads = 1; SELECT 1", "COPY (SELECT 1) TO " + Text(target), "SELECT 1; SELECT 2"} {
+	db := open(t, nil)
+	target := filepath.Join(t.TempDir(), "out.csv")
+	refused := []string{
+		"", "SELEC 1", "SELECT nope", "SELECT ?", "LOAD parquet", "SET threads = 1; SELECT 1",
+		"COPY (SELECT 1) TO " + Text(target), "SELECT 1; SELECT 2",
+	}
+	for _, sql := range refused {
 		if _, err := db.Rows(t.Context(), sql); fault.KindOf(err) != fault.Usage {
 			t.Errorf("%q: %v", sql, err)
 		}
@@ -68,7 +74,8 @@ func TestOnlyQueriesRun(t *testing.T) {
 }
 
 func TestAFailureMidwayIsNotAShortResult(t *testing.T) {
-	reader, err := open(t, nil).Query(t.Context(), "SELECT CASE WHEN range < 3000000 THEN range ELSE error('late') END FROM range(4000000)")
+	const sql = "SELECT CASE WHEN range < 3000000 THEN range ELSE error('late') END FROM range(4000000)"
+	reader, err := open(t, nil).Query(t.Context(), sql)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +84,8 @@ func TestAFailureMidwayIsNotAShortResult(t *testing.T) {
 	for reader.Next() {
 		batches++
 	}
-	if err := reader.Err(); batches == 0 || err == nil || !strings.Contains(err.Error(), "late") {
+	err = reader.Err()
+	if batches == 0 || err == nil || !strings.Contains(err.Error(), "late") {
 		t.Errorf("after %d batches got %v", batches, err)
 	}
 }
@@ -94,8 +102,13 @@ func TestAnEndlessResultStreamsAndAnEndlessQueryCancels(t *testing.T) {
 	reader.Release()
 
 	ctx, cancel := context.WithCancel(t.Context())
-	time.AfterFunc(50*time.Millisecond, cancel)
-	if _, err := db.Rows(ctx, "SELECT sum(hash(range)) FROM range(1000000000000)"); fault.KindOf(err) != fault.Cancelled {
+	parallel.Start(func() (any, error) {
+		time.Sleep(50 * time.Millisecond)
+		cancel()
+		return nil, nil
+	})
+	_, err = db.Rows(ctx, "SELECT sum(hash(range)) FROM range(1000000000000)")
+	if fault.KindOf(err) != fault.Cancelled {
 		t.Errorf("got %v", err)
 	}
 }

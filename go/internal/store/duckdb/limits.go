@@ -25,7 +25,8 @@ const (
 
 // memoryFor is the bytes beyond which DuckDB spills, unless told otherwise.
 func memoryFor(threadMemory int64) int64 {
-	return int64(min(max(parallel.Cores(), 2), 8)) * threadMemory
+	threads := min(max(parallel.Cores(), 2), 8)
+	return int64(threads) * threadMemory
 }
 
 // ThreadMemoryToSort grows as a square root, because a merge holds a piece of every sorted run in memory.

@@ -37,7 +37,8 @@ func (db *DB) Query(ctx context.Context, sql string) (array.RecordReader, error)
 	r := &reader{session: s}
 	r.references.Store(1)
 	bindings.ConnectionGetArrowOptions(s.connection, &r.options)
-	if r.statement, err = s.prepare(sql); err == nil {
+	r.statement, err = s.prepare(sql)
+	if err == nil {
 		r.schema, err = arrowSchema(r.options, r.statement)
 	}
 	if err != nil {
@@ -78,21 +79,26 @@ func (r *reader) Next() bool {
 	r.dropCurrent()
 	// Making Arrow of a chunk costs DuckDB as much as reading it, so several are converted at once.
 	for !r.ended && len(r.converting) <= parallel.Cores() {
-		chunk, err := r.fetch()
-		if r.ended = chunk.Ptr == nil; r.ended {
-			r.converting = append(r.converting, func() (arrow.RecordBatch, error) { return nil, err })
-			break
-		}
-		r.converting = append(r.converting, parallel.Start(func() (arrow.RecordBatch, error) {
-			defer bindings.DestroyDataChunk(&chunk)
-			return arrowBatch(r.options, r.schema, chunk)
-		}))
+		r.converting = append(r.converting, r.startNext())
 	}
 	if r.err == nil && len(r.converting) > 0 {
 		r.current, r.err = r.converting[0]()
 		r.converting = r.converting[1:]
 	}
 	return r.current != nil
+}
+
+// startNext starts to convert the next chunk, and returns a function that waits for it. The end has no batch.
+func (r *reader) startNext() func() (arrow.RecordBatch, error) {
+	chunk, err := r.fetch()
+	if chunk.Ptr == nil {
+		r.ended = true
+		return func() (arrow.RecordBatch, error) { return nil, err }
+	}
+	return parallel.Start(func() (arrow.RecordBatch, error) {
+		defer bindings.DestroyDataChunk(&chunk)
+		return arrowBatch(r.options, r.schema, chunk)
+	})
 }
 
 // fetch returns no chunk at the end of the result, or with an error.
@@ -106,7 +112,8 @@ func (r *reader) fetch() (chunk bindings.DataChunk, _ error) {
 			return chunk, r.failure(bindings.ResultError(&r.result))
 		}
 	}
-	if chunk = bindings.FetchChunk(r.result); chunk.Ptr != nil {
+	chunk = bindings.FetchChunk(r.result)
+	if chunk.Ptr != nil {
 		return chunk, nil
 	}
 	if message := bindings.ResultError(&r.result); message != "" {

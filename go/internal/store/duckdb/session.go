@@ -23,11 +23,16 @@ func (db *DB) connect(ctx context.Context) (*session, error) {
 	if bindings.Connect(db.database, &s.connection) == bindings.StateError {
 		return nil, fault.New(fault.Internal, "cannot connect to the embedded DuckDB")
 	}
-	s.stopWatch = context.AfterFunc(ctx, func() {
-		bindings.Interrupt(s.connection)
-		close(s.interrupted)
-	})
+	s.stopWatch = context.AfterFunc(ctx, s.interrupt)
 	return s, nil
+}
+
+// interrupt runs on a goroutine of its own. If it fails, the query runs on, and then reports the context's error.
+func (s *session) interrupt() {
+	var unreported error
+	defer close(s.interrupted)
+	defer fault.Recover(&unreported)
+	bindings.Interrupt(s.connection)
 }
 
 func (s *session) close() {
@@ -48,6 +53,15 @@ func (s *session) execute(sql string) error {
 	var result bindings.Result
 	defer bindings.DestroyResult(&result)
 	if bindings.Query(s.connection, sql, &result) == bindings.StateError {
+		return s.failure(bindings.ResultError(&result))
+	}
+	return nil
+}
+
+func (s *session) executePrepared(statement bindings.PreparedStatement) error {
+	var result bindings.Result
+	defer bindings.DestroyResult(&result)
+	if bindings.ExecutePrepared(statement, &result) == bindings.StateError {
 		return s.failure(bindings.ResultError(&result))
 	}
 	return nil
@@ -77,17 +91,17 @@ func (s *session) prepare(sql string) (query bindings.PreparedStatement, err err
 			defer bindings.DestroyPrepare(&statement)
 			return query, s.failure(bindings.PrepareError(statement))
 		}
-		switch kind, last := bindings.PreparedStatementType(statement), i == count-1; {
+		kind := bindings.PreparedStatementType(statement)
+		last := i == count-1
+		switch {
 		case bindings.NParams(statement) > 0:
 			err = fault.New(fault.Usage, "the query has a parameter; write its value in its place")
 		case last && kind == bindings.StatementTypeSelect:
 			return statement, nil
-		case !last && (kind == bindings.StatementTypeCreate || kind == bindings.StatementTypeTransaction):
-			var result bindings.Result
-			if kind == bindings.StatementTypeCreate && bindings.ExecutePrepared(statement, &result) == bindings.StateError {
-				err = s.failure(bindings.ResultError(&result))
-			}
-			bindings.DestroyResult(&result)
+		case !last && kind == bindings.StatementTypeCreate:
+			err = s.executePrepared(statement)
+		case !last && kind == bindings.StatementTypeTransaction:
+		// It is passed over, since the session is one transaction already.
 		default:
 			err = errNotAQuery
 		}
@@ -99,4 +113,5 @@ func (s *session) prepare(sql string) (query bindings.PreparedStatement, err err
 	return query, errNotAQuery
 }
 
-var errNotAQuery = fault.New(fault.Usage, "give one query that only reads, such as SELECT, WITH, FROM, PIVOT or DESCRIBE; to save its result, export it")
+var errNotAQuery = fault.New(fault.Usage,
+	"give one query that only reads, such as SELECT, WITH, FROM, PIVOT or DESCRIBE; to save its result, export it")

@@ -13,8 +13,15 @@ func alignedWidth(largest uint32) int {
 	if largest == 0 {
 		return 0
 	}
-	return 1 << bits.Len(uint(bits.Len32(largest)-1))
+	needed := bits.Len32(largest)
+	return 1 << bits.Len(uint(needed-1))
 }
+
+// bytesFor is how many bytes hold some bits.
+func bytesFor(bitCount int) int { return (bitCount + 7) / 8 }
+
+// roundUp is the first multiple of step that is not below n.
+func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
 // appendWide writes values of 16 or 32 bits.
 func appendWide(dst []byte, values []uint32, width int) []byte {
@@ -43,7 +50,7 @@ func unpack[T uint32 | int64](out []T, data []byte, width int) {
 	for i := range out {
 		bit := i * width
 		x := swar.Load(data, bit/8) >> (bit % 8)
-		if width > 56 {
+		if width > 56 { // it may reach into a ninth byte
 			x |= swar.Load(data, bit/8+8) << (64 - bit%8)
 		}
 		out[i] = T(x & mask)

@@ -16,8 +16,12 @@ type compressor struct {
 func (c *compressor) compress(page []byte) []byte {
 	if c.encoder == nil {
 		c.encoder, _ = zstd.NewWriter(nil, // fails only on bad options
-			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithEncoderConcurrency(1),
-			zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20))
+			zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithAllLitEntropyCompression(true),
+			zstd.WithEncoderConcurrency(1),
+			zstd.WithZeroFrames(true),
+			zstd.WithWindowSize(1<<20),
+		)
 	}
 	c.frame = c.encoder.EncodeAll(page, c.frame[:0])
 	return bytes.Clone(c.frame)

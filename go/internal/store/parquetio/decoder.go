@@ -55,10 +55,12 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 		return 0, err
 	}
 	_, t := f.Column(col)
-	rows, optional := f.Starts[group+1]-f.Starts[group], f.footer.Schema.Column(col).MaxDefinitionLevel() > 0
+	rows := f.groupRows(group)
+	optional := f.footer.Schema.Column(col).MaxDefinitionLevel() > 0
 	into.SetPlain(t)
-	into.Small, into.Index = into.Small[:0], into.Index[:0]
-	row, dictionarySize := 0, 0
+	into.Small = into.Small[:0]
+	into.Index = into.Index[:0]
+	var row, dictionarySize int
 	for row < rows && d.pages.Next() {
 		page := d.pages.Page()
 		n := int(page.NumValues())
@@ -66,32 +68,33 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 			if row > 0 || dictionarySize > 0 {
 				return 0, errPage
 			}
-			if err := decodePlain(into.Values, page.Data(), n); err != nil {
+			if err := decodeDictionary(into, page.Data(), n); err != nil {
 				return 0, err
 			}
-			if dictionarySize, into.Shape = n, column.Indexed; n <= column.SmallCodes {
-				into.Shape = column.Small
-			}
+			dictionarySize = n
 			continue
 		}
 		if n < 0 || n > rows-row {
 			return 0, errPage
 		}
-		data, valid := page.Data(), n
+		data := page.Data()
+		valid := n
 		if optional {
 			if valid, data, err = d.decodeLevels(page, row, rows); err != nil {
 				return 0, err
 			}
 		}
 		if valid > 0 {
-			if err := d.decodeValues(into, parquet.Encoding(page.Encoding()), data, valid, dictionarySize); err != nil {
+			encoding := parquet.Encoding(page.Encoding())
+			if err := d.decodeValues(into, encoding, data, valid, dictionarySize); err != nil {
 				return 0, err
 			}
 		}
 		if n < rows {
 			into.Runs = into.Runs[:0] // they are known page by page
 		}
-		row, nulls = row+n, nulls+n-valid
+		row += n
+		nulls += n - valid
 	}
 	if row < rows {
 		return 0, errors.Join(errors.New("a column ends before its row group"), d.pages.Err())
@@ -109,36 +112,50 @@ func (d *Decoder) openChunk(f *File, group, col int) (err error) {
 		return err
 	}
 	d.input.rest = d.raw
+	codec := compress.Compression(meta.Codec)
 	if d.pages == nil {
 		//lint:ignore SA1019 the supported way makes a reader and new buffers for every chunk
-		d.pages, err = file.NewPageReader(&d.input, meta.NumValues, compress.Compression(meta.Codec), memory.DefaultAllocator, nil)
+		d.pages, err = file.NewPageReader(&d.input, meta.NumValues, codec, memory.DefaultAllocator, nil)
 		return err
 	}
-	d.pages.Reset(&d.input, meta.NumValues, compress.Compression(meta.Codec), nil)
+	d.pages.Reset(&d.input, meta.NumValues, codec, nil)
 	return nil
 }
 
-func (d *Decoder) decodeValues(into *column.Vector, encoding parquet.Encoding, data []byte, n, dictionarySize int) error {
-	values, first := into.Values, into.Values.Len()
-	switch text := values.Type == column.Text; {
-	case encoding == parquet.Encodings.RLEDict || encoding == parquet.Encodings.PlainDict:
+// decodeDictionary gives a vector its n entries, and the shape that suits so many.
+func decodeDictionary(into *column.Vector, data []byte, n int) error {
+	if err := decodePlain(into.Values, data, n); err != nil {
+		return err
+	}
+	into.Shape = column.Indexed
+	if n <= column.SmallCodes {
+		into.Shape = column.Small
+	}
+	return nil
+}
+
+// decodeValues adds the n values of one page.
+func (d *Decoder) decodeValues(
+	into *column.Vector, encoding parquet.Encoding, data []byte, n, dictionarySize int,
+) error {
+	values := into.Values
+	first := values.Len()
+	isText := values.Type == column.Text
+	isInteger := !isText && values.Type != column.Float64
+	sharedPrefixes := encoding == parquet.Encodings.DeltaByteArray
+	switch {
+	case encoding == parquet.Encodings.RLEDict, encoding == parquet.Encodings.PlainDict:
 		return decodeIndexes(into, data[1:], int(data[0]), n, dictionarySize)
-	case text && (encoding == parquet.Encodings.DeltaByteArray || encoding == parquet.Encodings.DeltaLengthByteArray):
+	case isText && (sharedPrefixes || encoding == parquet.Encodings.DeltaLengthByteArray):
 		widen(into)
-		return d.text.decode(into, n, data, encoding == parquet.Encodings.DeltaByteArray)
+		return d.text.decode(into, n, data, sharedPrefixes)
 	case encoding == parquet.Encodings.Plain:
 		if err := decodePlain(values, data, n); err != nil {
 			return err
 		}
-	case encoding == parquet.Encodings.DeltaBinaryPacked && !text && values.Type != column.Float64:
-		ints := extend(&values.Ints, n)
-		if _, err := decodeDelta(ints, data); err != nil {
+	case isInteger && encoding == parquet.Encodings.DeltaBinaryPacked:
+		if err := decodeDeltaInts(values, data, n); err != nil {
 			return err
-		}
-		if values.Type == column.Int32 { // deltas wrap around
-			for i, x := range ints {
-				ints[i] = int64(int32(x))
-			}
 		}
 	default:
 		return fmt.Errorf("it uses the encoding %s, which rxdb does not write", encoding)
@@ -147,6 +164,20 @@ func (d *Decoder) decodeValues(into *column.Vector, encoding parquet.Encoding, d
 		widen(into)
 		for i := range n {
 			into.Index = append(into.Index, uint32(first+i))
+		}
+	}
+	return nil
+}
+
+// decodeDeltaInts adds n entries.
+func decodeDeltaInts(into *column.Values, data []byte, n int) error {
+	ints := extend(&into.Ints, n)
+	if _, err := decodeDelta(ints, data); err != nil {
+		return err
+	}
+	if into.Type == column.Int32 { // deltas wrap around
+		for i, x := range ints {
+			ints[i] = int64(int32(x))
 		}
 	}
 	return nil
@@ -181,11 +212,13 @@ func extend[T any](s *[]T, n int) []T {
 
 // widen makes a vector Indexed.
 func widen(v *column.Vector) {
-	if v.Shape != column.Indexed {
-		index := column.Resize(v.Index, v.Len())
-		for row := range index {
-			index[row] = uint32(v.Entry(row))
-		}
-		v.Shape, v.Index = column.Indexed, index
+	if v.Shape == column.Indexed {
+		return
 	}
+	index := column.Resize(v.Index, v.Len())
+	for row := range index {
+		index[row] = uint32(v.Entry(row))
+	}
+	v.Shape = column.Indexed
+	v.Index = index
 }

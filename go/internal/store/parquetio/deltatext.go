@@ -18,100 +18,168 @@ type deltaText struct {
 }
 
 func (d *deltaText) append(dst []byte, v *column.Vector) []byte {
-	rows, ends := v.Len(), v.Values.Ends
-	d.prefixes, d.lengths = column.Resize(d.prefixes, rows), column.Resize(d.lengths, rows)
-	runs := rows
-	if len(v.Runs) > 0 { // within a run, a text is all prefix
-		d.sizes, runs = column.Resize(d.sizes, len(ends)), len(v.Runs)
-		start := uint32(0)
-		for entry, end := range ends {
-			d.sizes[entry], start = int64(end-start), end
-		}
-		column.Lookup(v, d.sizes, d.prefixes)
-		clear(d.lengths)
+	d.resize(v.Len())
+	d.split(v)
+	dst = appendDelta(dst, d.prefixes)
+	dst = appendDelta(dst, d.lengths)
+	return append(dst, d.suffixes...)
+}
+
+func (d *deltaText) resize(rows int) {
+	d.prefixes = column.Resize(d.prefixes, rows)
+	d.lengths = column.Resize(d.lengths, rows)
+}
+
+// assumeRepeats describes every row as a repeat of the one before: all prefix and no suffix.
+func (d *deltaText) assumeRepeats(v *column.Vector) {
+	d.sizes = column.Resize(d.sizes, len(v.Values.Ends))
+	start := uint32(0)
+	for entry, end := range v.Values.Ends {
+		d.sizes[entry] = int64(end - start)
+		start = end
 	}
-	text, suffixes, prefixes, lengths := v.Values.Bytes, d.suffixes[:0], d.prefixes, d.lengths
-	for run, row, last, lastSize := 0, 0, 0, 0; run < runs; run++ {
-		entry, start := v.Entry(row), 0
+	column.Lookup(v, d.sizes, d.prefixes)
+	clear(d.lengths)
+}
+
+// split works out each row's prefix and suffix. Where runs are known, it compares only their first rows.
+func (d *deltaText) split(v *column.Vector) {
+	runs := v.Len()
+	if len(v.Runs) > 0 {
+		runs = len(v.Runs)
+		d.assumeRepeats(v)
+	}
+	text, ends := v.Values.Bytes, v.Values.Ends
+	prefixes, lengths := d.prefixes, d.lengths
+	suffixes := d.suffixes[:0]
+	var row, last, lastSize int
+	for run := range runs {
+		entry := v.Entry(row)
+		start := 0
 		if entry > 0 {
 			start = int(ends[entry-1])
 		}
-		size, shared := int(ends[entry])-start, 0
-		for limit := min(size, lastSize); shared < limit; {
-			same := bits.TrailingZeros64(swar.Load(text, last+shared)^swar.Load(text, start+shared)) / 8
-			if shared = min(limit, shared+same); same < 8 {
+		size := int(ends[entry]) - start
+		limit := min(size, lastSize)
+		shared := 0
+		for shared < limit {
+			same := bytesAlike(swar.Load(text, last+shared), swar.Load(text, start+shared))
+			shared = min(limit, shared+same)
+			if same < 8 {
 				break
 			}
 		}
-		if rest := size - shared; rest <= 8 {
-			suffixes = binary.LittleEndian.AppendUint64(suffixes, swar.Load(text, start+shared))[:len(suffixes)+rest]
+		rest := size - shared
+		if rest <= 8 {
+			suffixes = appendLowBytes(suffixes, swar.Load(text, start+shared), rest)
 		} else {
 			suffixes = append(suffixes, text[start+shared:start+size]...)
 		}
-		prefixes[row], lengths[row], last, lastSize = int64(shared), int64(size-shared), start, size
-		if row++; len(v.Runs) > 0 {
+		prefixes[row] = int64(shared)
+		lengths[row] = int64(rest)
+		last, lastSize = start, size
+		row++
+		if len(v.Runs) > 0 {
 			row = int(v.Runs[run])
 		}
 	}
 	d.suffixes = suffixes
-	return append(appendDelta(appendDelta(dst, prefixes), lengths), suffixes...)
+}
+
+// bytesAlike is how many bytes two words share before they first differ.
+func bytesAlike(x, y uint64) int { return bits.TrailingZeros64(x^y) / 8 }
+
+// appendLowBytes appends the first n bytes of a word.
+func appendLowBytes(dst []byte, word uint64, n int) []byte {
+	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+n]
 }
 
 // decode appends n rows to an Indexed vector, with an entry for each text that differs
 // from the one before. Without shared prefixes the page is DELTA_LENGTH_BYTE_ARRAY.
 func (d *deltaText) decode(into *column.Vector, n int, data []byte, sharedPrefixes bool) (err error) {
-	d.prefixes, d.lengths = column.Resize(d.prefixes, n), column.Resize(d.lengths, n)
-	if !sharedPrefixes {
+	d.resize(n)
+	if sharedPrefixes {
+		if data, err = decodeDelta(d.prefixes, data); err != nil {
+			return err
+		}
+	} else {
 		clear(d.prefixes)
-	} else if data, err = decodeDelta(d.prefixes, data); err != nil {
-		return err
 	}
 	if data, err = decodeDelta(d.lengths, data); err != nil {
 		return err
 	}
-	// First find the rows that start a run, without a branch to mispredict.
-	index, starts, lengths := extend(&into.Index, n), column.Resize(into.Runs, n+1), d.lengths[:n]
-	runs, before, lastSize := 0, into.Values.Len()-1, int64(-1)
-	for row, prefix := range d.prefixes[:len(index)] {
-		change := lengths[row] | (lastSize - prefix)
-		starts[runs] = uint32(row)
-		runs += int(uint64(change|-change) >> 63)
-		index[row], lastSize = uint32(before+runs), prefix+lengths[row]
-	}
-	if starts[runs] = uint32(n); starts[0] != 0 {
+	index := extend(&into.Index, n)
+	starts := column.Resize(into.Runs, n+1)
+	runs := d.findRuns(index, starts, into.Values.Len())
+	starts[runs] = uint32(n)
+	if starts[0] != 0 {
 		return errPage
 	}
 	err = d.spell(into.Values, starts[:runs], data)
-	into.Runs = starts[:copy(starts, starts[1:runs+1])]
+	copy(starts, starts[1:runs+1]) // each run ends where the next starts
+	into.Runs = starts[:runs]
 	return err
 }
 
+// findRuns lists in starts the rows whose text is not a repeat, and returns how many there are.
+// It gives each run an entry in index, counting from firstEntry. It has no branch to mispredict.
+func (d *deltaText) findRuns(index, starts []uint32, firstEntry int) (runs int) {
+	lengths := d.lengths[:len(index)]
+	entryBefore := firstEntry - 1
+	lastSize := int64(-1)
+	for row, prefix := range d.prefixes[:len(index)] {
+		added, dropped := lengths[row], lastSize-prefix
+		starts[runs] = uint32(row) // a repeat's is overwritten
+		runs += oneUnlessZero(added | dropped)
+		index[row] = uint32(entryBefore + runs)
+		lastSize = prefix + added
+	}
+	return runs
+}
+
+func oneUnlessZero(x int64) int { return int(uint64(x|-x) >> 63) }
+
 // spell adds the texts of some rows.
 func (d *deltaText) spell(into *column.Values, rows []uint32, suffixes []byte) error {
-	text, ends, prefixes, lengths := into.Bytes, extend(&into.Ends, len(rows)), d.prefixes, d.lengths
-	last, at := len(text), 0
+	text := into.Bytes
+	ends := extend(&into.Ends, len(rows))
+	prefixes, lengths := d.prefixes, d.lengths
+	last := len(text)    // where the last text starts
+	at := 0              // where the next suffix starts
 	var low, high uint64 // the last text's first 16 bytes; reading them back from memory would stall
 	for i, row := range rows {
-		prefix, length, start := uint64(prefixes[row]), uint64(lengths[row]), len(text)
+		prefix, length := uint64(prefixes[row]), uint64(lengths[row])
+		start := len(text)
 		if prefix > uint64(start-last) || length > uint64(len(suffixes)-at) || start > maxPageBytes {
 			return errPage
 		}
-		if size := int(prefix + length); size <= 16 && length <= 8 {
-			suffix, bit := swar.Load(suffixes, at), 8*prefix
-			if prefix >= 8 {
-				high = high&(1<<(bit-64)-1) | suffix<<(bit-64)
-			} else {
-				low, high = low&(1<<bit-1)|suffix<<bit, suffix>>(64-bit)
-			}
+		size := int(prefix + length)
+		if size <= 16 && length <= 8 {
+			low, high = splice(low, high, prefix, swar.Load(suffixes, at))
 			text = slices.Grow(text, 16)[:start+size]
 			binary.LittleEndian.PutUint64(text[start:start+8], low)
 			binary.LittleEndian.PutUint64(text[start+8:start+16], high)
 		} else {
-			text = append(append(text, text[last:last+int(prefix)]...), suffixes[at:at+int(length)]...)
+			text = append(text, text[last:last+int(prefix)]...)
+			text = append(text, suffixes[at:at+int(length)]...)
 			low, high = swar.Load(text, start), swar.Load(text, start+8)
 		}
-		ends[i], last, at = uint32(len(text)), start, at+int(length)
+		ends[i] = uint32(len(text))
+		last = start
+		at += int(length)
 	}
 	into.Bytes = text
 	return nil
 }
+
+// splice keeps the first prefix bytes of the 16 in low and high, and puts the bytes of suffix after them.
+func splice(low, high, prefix, suffix uint64) (newLow, newHigh uint64) {
+	bit := 8 * prefix
+	if prefix >= 8 {
+		return low, keepThenAdd(high, bit-64, suffix)
+	}
+	return keepThenAdd(low, bit, suffix), suffix >> (64 - bit)
+}
+
+// keepThenAdd has the lowest n bits of word, with suffix above them.
+func keepThenAdd(word, n, suffix uint64) uint64 { return word&(1<<n-1) | suffix<<n }

@@ -46,7 +46,26 @@ type Encoder struct {
 
 // Values encodes a variable. With states, it is nullable and its state column comes too.
 func (e *Encoder) Values(v *column.Vector, counts []int64, withStates bool) (values, states Chunk) {
-	var rowsIn [3]int
+	rowsIn := rowsByState(v, counts)
+	nulls := v.Len() - rowsIn[column.Valid]
+	values, coded := e.dictionary(v, counts, nulls)
+	e.page = e.page[:0]
+	if withStates {
+		e.appendLevels(v, nulls)
+	}
+	if coded {
+		e.appendIndexes(v, values.dictionarySize, nulls)
+	} else {
+		values = e.appendPlain(v, nulls)
+	}
+	e.finish(&values)
+	if withStates {
+		states = e.stateChunk(rowsIn, v.Len())
+	}
+	return values, states
+}
+
+func rowsByState(v *column.Vector, counts []int64) (rowsIn [3]int) {
 	rowsIn[column.Valid] = v.Len()
 	for entry, state := range v.Values.States {
 		n := 1
@@ -56,23 +75,7 @@ func (e *Encoder) Values(v *column.Vector, counts []int64, withStates bool) (val
 		rowsIn[column.Valid] -= n
 		rowsIn[state] += n
 	}
-	nulls := v.Len() - rowsIn[column.Valid]
-	values, coded := e.dictionary(v, counts, nulls)
-	e.page = e.page[:0]
-	if withStates {
-		e.appendLevels(v, nulls)
-	}
-	if coded {
-		e.appendIndexes(v, values.dictionarySize, nulls)
-		e.finish(&values)
-	} else {
-		values = e.appendPlain(v, nulls)
-		e.finish(&values)
-	}
-	if withStates {
-		states = e.stateChunk(rowsIn, v.Len())
-	}
-	return values, states
+	return rowsIn
 }
 
 // Runs encodes a column without nulls whose values come in long runs.
@@ -85,7 +88,8 @@ func (e *Encoder) Runs(v *column.Vector, counts []int64) Chunk {
 	e.page = append(e.page[:0], byte(width))
 	for row := 0; row < v.Len(); {
 		end := v.RunEnd(row)
-		e.page, row = appendRepeat(e.page, e.numbers[v.Entry(row)], end-row, width), end
+		e.page = appendRepeat(e.page, e.numbers[v.Entry(row)], end-row, width)
+		row = end
 	}
 	e.finish(&chunk)
 	return chunk
@@ -93,7 +97,7 @@ func (e *Encoder) Runs(v *column.Vector, counts []int64) Chunk {
 
 // Keys encodes text without nulls in which neighbours share a prefix.
 func (e *Encoder) Keys(v *column.Vector) Chunk {
-	chunk := Chunk{encoding: parquet.Encodings.DeltaByteArray, stats: statistics(v.Values, -1, -1, 0)}
+	chunk := Chunk{encoding: parquet.Encodings.DeltaByteArray, stats: unboundedStatistics(v.Values, 0)}
 	e.page = e.text.append(e.page[:0], v)
 	e.finish(&chunk)
 	return chunk
@@ -101,14 +105,17 @@ func (e *Encoder) Keys(v *column.Vector) Chunk {
 
 // Sequence encodes positive int32 values without nulls that mostly rise in small steps.
 func (e *Encoder) Sequence(v *column.Vector) Chunk {
-	chunk := Chunk{encoding: parquet.Encodings.DeltaBinaryPacked, stats: statistics(v.Values, -1, -1, 0)}
+	chunk := Chunk{encoding: parquet.Encodings.DeltaBinaryPacked, stats: unboundedStatistics(v.Values, 0)}
 	e.ints = v.Ints(e.ints)
 	e.page = appendDelta(e.page[:0], e.ints)
 	e.finish(&chunk)
 	return chunk
 }
 
-func (e *Encoder) finish(chunk *Chunk) { chunk.page, chunk.pageSize = e.compress(e.page), len(e.page) }
+func (e *Encoder) finish(chunk *Chunk) {
+	chunk.page = e.compress(e.page)
+	chunk.pageSize = len(e.page)
+}
 
 // dictionary lists the valid values in use in ascending order, so that the
 // bytes depend on the rows alone, and numbers each entry by it.
@@ -133,7 +140,8 @@ func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk
 		}
 		e.numbers[entry] = uint32(chunk.dictionarySize - 1)
 	}
-	chunk.encoding, chunk.stats = parquet.Encodings.RLEDict, statistics(values, e.used[0], e.used[len(e.used)-1], nulls)
+	chunk.encoding = parquet.Encodings.RLEDict
+	chunk.stats = statistics(values, e.used[0], e.used[len(e.used)-1], nulls)
 	return chunk, true
 }
 
@@ -142,72 +150,108 @@ func indexWidth(dictionarySize int) int { return max(1, alignedWidth(uint32(dict
 // appendLevels writes which rows are null, behind its length. If any is, it sets e.states and e.valid.
 func (e *Encoder) appendLevels(v *column.Vector, nulls int) {
 	rows := v.Len()
-	if e.page = append(e.page, 0, 0, 0, 0); nulls == 0 {
+	e.page = append(e.page, 0, 0, 0, 0) // for the length
+	if nulls == 0 {
 		e.page = appendRepeat(e.page, 1, rows, 1)
 	} else {
-		e.states, e.valid = v.RowStates(e.states), column.Resize(e.valid, (rows+7)/8)
+		e.states = v.RowStates(e.states)
+		e.valid = column.Resize(e.valid, bytesFor(rows))
 		column.ValidityBitmap(e.valid, e.states)
-		e.page = append(appendPackedHeader(e.page, rows), e.valid...)
+		e.page = appendPackedHeader(e.page, rows)
+		e.page = append(e.page, e.valid...)
 	}
 	binary.LittleEndian.PutUint32(e.page, uint32(len(e.page)-4))
 }
 
 func (e *Encoder) appendIndexes(v *column.Vector, dictionarySize, nulls int) {
-	width, valid := indexWidth(dictionarySize), v.Len()-nulls
+	width := indexWidth(dictionarySize)
+	valid := v.Len() - nulls
 	e.page = append(e.page, byte(width))
-	switch {
-	case dictionarySize == 1:
+	if dictionarySize == 1 {
 		e.page = appendRepeat(e.page, 0, valid, width)
-	case width <= 8:
-		e.page = swar.Pack(appendPackedHeader(e.page, valid), e.narrowNumbers(v, nulls), width)
-	default:
-		e.wide = column.Resize(e.wide, v.Len()+8)
-		column.Lookup(v, e.numbers, e.wide)
-		if wide, n := e.wide, 0; nulls > 0 {
-			for row, state := range e.states {
-				wide[n] = wide[row] // a null's is overwritten, which needs no branch
-				n += int(uint8(state-1) >> 7)
-			}
-		}
-		clear(e.wide[valid:])
-		e.page = appendWide(appendPackedHeader(e.page, valid), e.wide[:(valid+7)&^7], width)
+		return
+	}
+	e.page = appendPackedHeader(e.page, valid)
+	if width <= 8 {
+		e.page = swar.Pack(e.page, e.narrowNumbers(v, nulls), width)
+	} else {
+		e.page = appendWide(e.page, e.wideNumbers(v, nulls), width)
 	}
 }
+
+// wideNumbers lists the dictionary numbers of the valid rows, padded with zeros to a multiple of eight.
+func (e *Encoder) wideNumbers(v *column.Vector, nulls int) []uint32 {
+	e.wide = column.Resize(e.wide, v.Len()+8)
+	column.Lookup(v, e.numbers, e.wide)
+	if nulls > 0 {
+		keepValid(e.wide, e.states)
+	}
+	valid := v.Len() - nulls
+	clear(e.wide[valid:])
+	return e.wide[:roundUp(valid, 8)]
+}
+
+// keepValid moves the numbers of the valid rows to the front.
+func keepValid(numbers []uint32, states []uint8) {
+	n := 0
+	for row, state := range states {
+		numbers[n] = numbers[row] // a null's is overwritten, which needs no branch
+		n += oneIfValid(state)
+	}
+}
+
+func oneIfValid(state uint8) int { return int((state - 1) >> 7) }
 
 // narrowNumbers lists the dictionary numbers of the valid rows, which fit a byte.
 func (e *Encoder) narrowNumbers(v *column.Vector, nulls int) []uint8 {
 	e.narrow = column.Resize(e.narrow, v.Len())
-	narrow, entries := e.narrow[:v.Len()-nulls], v.Small
-	first, shifted := e.used[0], v.Shape == column.Small
-	for _, entry := range e.used {
-		shifted = shifted && int(e.numbers[entry]) == entry-first
-	}
-	if !shifted {
+	// Codes are mostly consecutive, and then a subtraction does the lookup's work.
+	entries := v.Small
+	first := e.used[0]
+	if v.Shape != column.Small || !e.numbersCountFrom(first) {
 		table := make([]uint8, len(e.numbers))
 		for entry, number := range e.numbers {
 			table[entry] = uint8(number)
 		}
 		column.Lookup(v, table, e.narrow)
-		entries, first = e.narrow, 0
+		entries = e.narrow
+		first = 0
 	}
 	if nulls > 0 {
 		swar.Compress(e.narrow, entries, e.valid)
 		entries = e.narrow
 	}
-	// Codes are mostly consecutive, and then a subtraction does the lookup's work.
-	out := swar.Words(narrow)
-	for i, x := range swar.Words(entries)[:len(out)] {
-		out[i] = x - uint64(first)*swar.Ones
-	}
-	for row := 8 * len(out); row < len(narrow); row++ {
-		narrow[row] = entries[row] - uint8(first)
-	}
+	narrow := e.narrow[:v.Len()-nulls]
+	subtract(narrow, entries, uint8(first))
 	return narrow
+}
+
+// numbersCountFrom reports whether the number of every entry in use is its distance from first.
+func (e *Encoder) numbersCountFrom(first int) bool {
+	for _, entry := range e.used {
+		if int(e.numbers[entry]) != entry-first {
+			return false
+		}
+	}
+	return true
+}
+
+// subtract sets out[i] to values[i] - least. No value is below least, so no byte borrows from the next.
+func subtract(out, values []uint8, least uint8) {
+	words := swar.Words(out)
+	inEachByte := uint64(least) * swar.Ones
+	for i, x := range swar.Words(values)[:len(words)] {
+		words[i] = x - inEachByte
+	}
+	for i := 8 * len(words); i < len(out); i++ {
+		out[i] = values[i] - least
+	}
 }
 
 func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
 	e.used = column.Resize(e.used, v.Len())[:0]
-	values, entries := v.Values, e.used
+	values := v.Values
+	entries := e.used
 	for row := range v.Len() {
 		if entry := v.Entry(row); values.State(entry) == column.Valid {
 			entries = append(entries, entry)
@@ -221,23 +265,27 @@ func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
 // stateChunk always has all three states in its dictionary, so that every reader sees the same categories.
 func (e *Encoder) stateChunk(rowsIn [3]int, rows int) Chunk {
 	chunk := Chunk{encoding: parquet.Encodings.RLEDict, dictionarySize: len(rowsIn)}
-	smallest, largest := -1, -1
+	smallest, largest := noEntry, noEntry
 	for _, state := range []column.State{column.Missing, column.NotApplicable, column.Valid} { // alphabetical
-		if rowsIn[state] > 0 {
-			if largest = int(state); smallest < 0 {
-				smallest = largest
-			}
+		if rowsIn[state] == 0 {
+			continue
 		}
+		if smallest == noEntry {
+			smallest = int(state)
+		}
+		largest = int(state)
 	}
 	for state := range rowsIn {
 		chunk.dictionary = appendPlain(chunk.dictionary, column.StateEntries, state)
 	}
 	chunk.stats = statistics(column.StateEntries, smallest, largest, 0)
 	const width = 2
-	if e.page = append(e.page[:0], width); smallest == largest {
+	e.page = append(e.page[:0], width)
+	if smallest == largest {
 		e.page = appendRepeat(e.page, uint32(smallest), rows, width)
 	} else {
-		e.page = swar.Pack(appendPackedHeader(e.page, rows), e.states, width)
+		e.page = appendPackedHeader(e.page, rows)
+		e.page = swar.Pack(e.page, e.states, width)
 	}
 	e.finish(&chunk)
 	return chunk

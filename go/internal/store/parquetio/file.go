@@ -37,12 +37,13 @@ func Open(path string) (f *File, err error) {
 		return nil, err
 	}
 	f = &File{path: path, size: info.Size(), Starts: []int{0}}
-	tail, err := f.read(nil, f.size-8, 8)
+	const tailBytes = 8 // the footer's size, and the magic
+	tail, err := f.read(nil, f.size-tailBytes, tailBytes)
 	if err != nil || string(tail[4:]) != magic {
 		return nil, errors.New("it does not end as a Parquet file does")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))
-	footer, err := f.read(nil, f.size-8-size, size)
+	footer, err := f.read(nil, f.size-tailBytes-size, size)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,8 @@ func recoverPanic(err *error) {
 }
 
 func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
-	if offset < 0 || size < 0 || size > maxPageBytes || offset > f.size-size {
+	within := offset >= 0 && size >= 0 && offset <= f.size-size
+	if !within || size > maxPageBytes {
 		return nil, errors.New("it points outside itself")
 	}
 	file, err := os.Open(f.path)
@@ -92,25 +94,39 @@ func (f *File) Groups() int { return len(f.Starts) - 1 }
 // Rows is the number of rows.
 func (f *File) Rows() int { return f.Starts[f.Groups()] }
 
+func (f *File) groupRows(group int) int { return f.Starts[group+1] - f.Starts[group] }
+
 // NumColumns is the number of columns.
 func (f *File) NumColumns() int { return f.footer.Schema.NumColumns() }
 
 // Column returns a column's name and type. The type is empty if rxdb would not write it.
 func (f *File) Column(i int) (string, column.Type) {
 	c := f.footer.Schema.Column(i)
-	var t column.Type
+	return c.Name(), typeOf(c)
+}
+
+var numberTypes = map[parquet.Type]column.Type{
+	parquet.Types.Int32:  column.Int32,
+	parquet.Types.Int64:  column.Int64,
+	parquet.Types.Double: column.Float64,
+}
+
+func typeOf(c *schema.Column) column.Type {
+	nested := c.MaxRepetitionLevel() > 0 || c.MaxDefinitionLevel() > 1
+	if nested {
+		return ""
+	}
 	switch logical := c.LogicalType().(type) {
 	case schema.StringLogicalType:
-		t = column.Text
-	case schema.NoLogicalType, schema.IntLogicalType:
-		if integer, ok := logical.(schema.IntLogicalType); !ok || integer.IsSigned() && integer.BitWidth() >= 32 {
-			t = map[parquet.Type]column.Type{parquet.Types.Int32: column.Int32, parquet.Types.Int64: column.Int64, parquet.Types.Double: column.Float64}[c.PhysicalType()]
+		return column.Text
+	case schema.NoLogicalType:
+		return numberTypes[c.PhysicalType()]
+	case schema.IntLogicalType:
+		if logical.IsSigned() && logical.BitWidth() >= 32 {
+			return numberTypes[c.PhysicalType()]
 		}
 	}
-	if c.MaxRepetitionLevel() > 0 || c.MaxDefinitionLevel() > 1 {
-		t = ""
-	}
-	return c.Name(), t
+	return ""
 }
 
 // MayHold reports whether a row group's statistics allow a text column to hold a value.
@@ -120,5 +136,8 @@ func (f *File) MayHold(group, col int, text string) bool {
 		return true
 	}
 	stats := columns[col].MetaData.Statistics
-	return stats == nil || stats.MinValue == nil || stats.MaxValue == nil || string(stats.MinValue) <= text && text <= string(stats.MaxValue)
+	if stats == nil || stats.MinValue == nil || stats.MaxValue == nil {
+		return true
+	}
+	return string(stats.MinValue) <= text && text <= string(stats.MaxValue)
 }

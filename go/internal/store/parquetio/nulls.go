@@ -31,53 +31,82 @@ func (d *Decoder) Read(f *File, group, col, states int, into *column.Vector) err
 		}
 	}
 	nulls, err := d.readDense(f, group, col, into)
-	rows := f.Starts[group+1] - f.Starts[group]
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case nulls == 0 && states >= 0 && swar.AnyAtLeast(d.states.Small, 1), nulls > 0 && states == NoNulls:
-		return ErrStates
-	case nulls == 0:
-		return nil
-	case states == AnyNulls:
-		clear(d.states.SetSmall(column.StateEntries, rows))
-	default:
-		d.valid = column.Resize(d.valid, len(d.defined))
-		if column.ValidityBitmap(d.valid, d.states.Small); !bytes.Equal(d.valid, d.defined) {
-			return ErrStates
-		}
 	}
-	d.restoreNulls(into, rows)
+	if !d.nullsAgree(nulls, states) {
+		return ErrStates
+	}
+	if nulls == 0 {
+		return nil
+	}
+	if states == AnyNulls {
+		clear(d.states.SetSmall(column.StateEntries, f.groupRows(group)))
+	}
+	d.restoreNulls(into)
 	return nil
 }
 
+// nullsAgree reports whether the chunk just read has the nulls that its states call for.
+func (d *Decoder) nullsAgree(nulls, states int) bool {
+	switch {
+	case states == AnyNulls:
+		return true
+	case states == NoNulls:
+		return nulls == 0
+	case nulls == 0:
+		return !swar.AnyAtLeast(d.states.Small, int(column.Missing))
+	}
+	d.valid = column.Resize(d.valid, len(d.defined))
+	column.ValidityBitmap(d.valid, d.states.Small)
+	return bytes.Equal(d.valid, d.defined)
+}
+
 // restoreNulls puts the values in their rows, and points the other rows at two new entries.
-func (d *Decoder) restoreNulls(v *column.Vector, rows int) {
+func (d *Decoder) restoreNulls(v *column.Vector) {
 	if v.Shape != column.Small || v.Values.Len() > column.SmallCodes {
 		widen(v)
 	}
-	missing, states := v.Values.Len(), d.states.Small
+	missing := v.Values.Len()
 	v.Values.AppendNull(column.Missing)
 	v.Values.AppendNull(column.NotApplicable)
-	if v.Runs = v.Runs[:0]; v.Shape == column.Small {
-		words := swar.Words(states)
-		for i, x := range words {
-			words[i] = uint64(missing)*swar.Ones + x>>1&swar.Ones
-		}
-		for row := 8 * len(words); row < rows; row++ {
-			states[row] = uint8(missing) + states[row]>>1
-		}
-		swar.Expand(states, v.Small, d.defined)
-		v.Small, d.states.Small = states, v.Small
+	v.Runs = v.Runs[:0]
+	if v.Shape == column.Small {
+		statesToNullEntries(d.states.Small, uint8(missing))
+		swar.Expand(d.states.Small, v.Small, d.defined)
+		v.Small, d.states.Small = d.states.Small, v.Small
 		return
 	}
-	out, dense, next := column.Resize(d.spare, rows), append(v.Index, 0), uint32(0)
-	for row, state := range states {
-		valid := -uint32(d.defined[row/8] >> (row % 8) & 1) // all ones or zero, to avoid a branch
-		out[row] = dense[next]&valid | (uint32(missing)+uint32(state>>1))&^valid
-		next -= valid
+	dense := append(v.Index, 0)
+	v.Index = column.Resize(d.spare, len(d.states.Small))
+	expandIndex(v.Index, dense, d.defined, d.states.Small, uint32(missing))
+	d.spare = dense
+}
+
+// statesToNullEntries replaces NotApplicable with the entry after missing, and the other states with missing.
+func statesToNullEntries(states []uint8, missing uint8) {
+	words := swar.Words(states)
+	inEachByte := uint64(missing) * swar.Ones
+	for i, x := range words {
+		notApplicable := x >> 1 & swar.Ones
+		words[i] = inEachByte + notApplicable
 	}
-	v.Index, d.spare = out, dense
+	for row := 8 * len(words); row < len(states); row++ {
+		states[row] = missing + states[row]>>1
+	}
+}
+
+// expandIndex gives each defined row the next of dense, and each other row the null entry for its state.
+// To avoid a branch it reads both for every row, so dense has one element to spare.
+func expandIndex(out, dense []uint32, defined, states []uint8, missing uint32) {
+	next := uint32(0)
+	for row, state := range states {
+		isDefined := uint32(defined[row/8] >> (row % 8) & 1)
+		allOnesIfDefined := -isDefined
+		null := missing + uint32(state>>1)
+		out[row] = dense[next]&allOnesIfDefined | null&^allOnesIfDefined
+		next += isDefined
+	}
 }
 
 // readStates leaves each row's State in d.states.Small.
@@ -86,15 +115,17 @@ func (d *Decoder) readStates(f *File, group, col int) error {
 		return err
 	}
 	entries := d.states.Values
-	table, usual := make([]uint8, entries.Len()), d.states.Shape == column.Small
+	table := make([]uint8, entries.Len())
+	entriesAreStates := d.states.Shape == column.Small // as rxdb writes them
 	for entry := range table {
 		state := slices.Index(column.StateNames[:], string(entries.Text(entry)))
 		if state < 0 {
 			return ErrStates
 		}
-		table[entry], usual = uint8(state), usual && state == entry
+		table[entry] = uint8(state)
+		entriesAreStates = entriesAreStates && state == entry
 	}
-	if !usual {
+	if !entriesAreStates {
 		states := make([]uint8, d.states.Len())
 		column.Lookup(&d.states, table, states)
 		d.states.Small = states
@@ -105,26 +136,39 @@ func (d *Decoder) readStates(f *File, group, col int) error {
 // decodeLevels reads which of a page's rows are defined. It returns how many are, and the rest of the page.
 // After a chunk's last page d.defined is its bitmap.
 func (d *Decoder) decodeLevels(page file.Page, row, rows int) (valid int, rest []byte, err error) {
-	data, size, n := page.Data(), 0, int(page.NumValues())
-	if v2, ok := page.(*file.DataPageV2); ok {
-		size = int(v2.DefinitionLevelByteLen())
-	} else {
-		data, size = data[4:], int(binary.LittleEndian.Uint32(data))
-	}
-	levels, rest := data[:size], data[size:]
-	// One bit-packed run, as rxdb writes it, is the bitmap already.
-	if bitmap, ok := bytes.CutPrefix(levels, appendPackedHeader(nil, rows)); ok && n == rows && len(bitmap) == (rows+7)/8 {
-		d.defined = append(d.defined[:0], bitmap...)
-		d.defined[len(bitmap)-1] &= 0xFF >> (-rows & 7)
-		return swar.CountBits(d.defined), rest, nil
-	}
-	if n == rows && bytes.Equal(levels, appendRepeat(nil, 1, rows, 1)) {
-		return rows, rest, nil
+	levels, rest := cutLevels(page)
+	n := int(page.NumValues())
+	if n == rows {
+		// One bit-packed run, as rxdb writes it, is the bitmap already.
+		bitmap, isPacked := bytes.CutPrefix(levels, appendPackedHeader(nil, rows))
+		if isPacked && len(bitmap) == bytesFor(rows) {
+			d.defined = append(d.defined[:0], bitmap...)
+			padding := 8*len(bitmap) - rows
+			d.defined[len(bitmap)-1] &= 0xFF >> padding
+			return swar.CountBits(d.defined), rest, nil
+		}
+		allDefined := appendRepeat(nil, 1, rows, 1)
+		if bytes.Equal(levels, allDefined) {
+			return rows, rest, nil
+		}
 	}
 	d.levels = column.Resize(d.levels, rows)
-	_, err = decodeHybrid(d.levels[row:row+n], levels, 1, swar.Unpack, nil)
+	ofPage := d.levels[row : row+n]
+	_, err = decodeHybrid(ofPage, levels, 1, swar.Unpack, nil)
 	if row+n == rows {
 		d.defined = swar.Pack(d.defined[:0], d.levels, 1)
 	}
-	return bytes.Count(d.levels[row:row+n], []byte{1}), rest, err
+	return bytes.Count(ofPage, []byte{1}), rest, err
+}
+
+// cutLevels parts a page's definition levels from its values.
+func cutLevels(page file.Page) (levels, values []byte) {
+	data := page.Data()
+	if v2, ok := page.(*file.DataPageV2); ok {
+		size := int(v2.DefinitionLevelByteLen())
+		return data[:size], data[size:]
+	}
+	afterSize := data[4:]
+	size := int(binary.LittleEndian.Uint32(data))
+	return afterSize[:size], afterSize[size:]
 }

@@ -2,12 +2,12 @@ package parquetio
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -19,57 +19,91 @@ import (
 	"rxdb/go/internal/model/layout"
 )
 
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
 // randomVector draws a shape, a size, a number of distinct values, a share of nulls and a run length.
 func randomVector(random *rand.Rand, t column.Type, nullable bool) *column.Vector {
-	pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
-	rows, entries := pick(1, 7, 8, 9, 127, 129, 1000, 40_000), pick(1, 2, 3, 5, 17, 254, 255, 256, 257, 70_000)
-	shape := column.Shape(random.IntN(3))
-	if shape == column.Plain {
+	rows := pick(random, 1, 7, 8, 9, 127, 129, 1000, 3000)
+	entries := pick(random, 1, 2, 3, 5, 17, 254, 255, 256, 257, 2000)
+	if random.IntN(40) == 0 { // large ones are rare, as they are slow under the race detector
+		rows = 40_000
+		entries = pick(random, entries, 70_000)
+	}
+	shape := pick(random, column.Plain, column.Small, column.Indexed)
+	switch shape {
+	case column.Plain:
 		entries = rows
-	} else if shape == column.Small {
+	case column.Small:
 		entries = min(entries, 256)
 	}
-	v, nullShare, bits := &column.Vector{}, pick(0, 0, 1, 5, 10), pick(3, 12, 31)
-	values, consecutive := v.SetPlain(t), random.IntN(3) == 0
+	v := &column.Vector{}
+	drawEntries(random, v.SetPlain(t), entries, nullable)
+	if shape != column.Plain {
+		drawRows(random, v, shape, rows)
+	}
+	return v
+}
+
+func drawEntries(random *rand.Rand, values *column.Values, entries int, nullable bool) {
+	nullsInTen := pick(random, 0, 0, 1, 5, 10)
+	bits := pick(random, 3, 12, 31)
+	consecutive := random.IntN(3) == 0
+	prefixes := []string{"", "ñ", "061471101:", "a prefix of more than sixteen bytes "}
 	for entry := range entries {
 		number := random.Int64N(1<<bits) - 2
 		if consecutive {
 			number = int64(entry)
 		}
 		switch {
-		case nullable && random.IntN(10) < nullShare:
-			values.AppendNull(column.State(1 + random.IntN(2)))
-		case t == column.Text:
-			values.AppendText([]byte([]string{"", "ñ", "061471101:", "a prefix of more than sixteen bytes "}[number&3] + strconv.FormatInt(number, 36)[1:]))
-		case t == column.Float64:
-			values.Reals = append(values.Reals, []float64{float64(number) / 100, math.Inf(-1), math.NaN()}[max(0, random.IntN(50)-47)])
-		case t == column.Int64:
+		case nullable && random.IntN(10) < nullsInTen:
+			values.AppendNull(pick(random, column.Missing, column.NotApplicable))
+		case values.Type == column.Text:
+			values.AppendText([]byte(prefixes[number&3] + strconv.FormatInt(number, 36)[1:]))
+		case values.Type == column.Float64:
+			values.Reals = append(values.Reals, mostlyFinite(random, float64(number)/100))
+		case values.Type == column.Int64:
 			values.Ints = append(values.Ints, number<<30)
 		default:
 			values.Ints = append(values.Ints, number)
 		}
 	}
-	if shape == column.Plain {
-		return v
+}
+
+func mostlyFinite(random *rand.Rand, number float64) float64 {
+	switch random.IntN(50) {
+	case 48:
+		return math.Inf(-1)
+	case 49:
+		return math.NaN()
 	}
-	index, run := make([]uint32, rows), pick(1, 1, 3, 500)
+	return number
+}
+
+// drawRows gives a Plain vector another shape, with rows that favour its first entries.
+func drawRows(random *rand.Rand, v *column.Vector, shape column.Shape, rows int) {
+	entries := v.Values.Len()
+	runLength := pick(random, 1, 1, 3, 500)
+	index := v.SetIndexed(v.Values, rows)
 	for row := range index {
-		if index[row] = uint32(min(random.IntN(entries), random.IntN(entries))); row > 0 && random.IntN(run) > 0 {
+		index[row] = uint32(min(random.IntN(entries), random.IntN(entries)))
+		if row > 0 && random.IntN(runLength) > 0 {
 			index[row] = index[row-1]
 		}
 	}
-	copy(v.SetIndexed(values, rows), index)
 	if shape == column.Small {
-		for row, small := 0, v.SetSmall(values, rows); row < rows; row++ {
-			small[row] = uint8(index[row])
+		small := v.SetSmall(v.Values, rows)
+		for row, entry := range index {
+			small[row] = uint8(entry)
 		}
 	}
-	for row := 1; row <= rows && run > 1; row++ {
+	if runLength == 1 {
+		return
+	}
+	for row := 1; row <= rows; row++ {
 		if row == rows || index[row] != index[row-1] {
 			v.Runs = append(v.Runs, uint32(row))
 		}
 	}
-	return v
 }
 
 func countsOf(v *column.Vector) []int64 {
@@ -87,20 +121,29 @@ func countsOf(v *column.Vector) []int64 {
 func describe(v *column.Vector, states bool) []string {
 	rows := make([]string, v.Len())
 	for row := range rows {
-		if rows[row] = v.Values.Describe(v.Entry(row)); !states && v.Values.State(v.Entry(row)) != column.Valid {
+		rows[row] = v.Values.Describe(v.Entry(row))
+		if !states && v.Values.State(v.Entry(row)) != column.Valid {
 			rows[row] = "null"
 		}
 	}
 	return rows
 }
 
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func writeFile(t testing.TB, fields []arrow.Field, rows int, chunks ...Chunk) string {
 	var out bytes.Buffer
-	path := filepath.Join(t.TempDir(), "test.parquet")
 	w, err := NewWriter(&out, arrow.NewSchema(fields, nil))
-	if err != nil || w.WriteGroup(rows, chunks) != nil || w.Close() != nil || os.WriteFile(path, out.Bytes(), 0o666) != nil {
-		t.Fatal("cannot write the file", err)
-	}
+	check(t, err)
+	check(t, w.WriteGroup(rows, chunks))
+	check(t, w.Close())
+	path := filepath.Join(t.TempDir(), "test.parquet")
+	check(t, os.WriteFile(path, out.Bytes(), 0o666))
 	return path
 }
 
@@ -124,23 +167,30 @@ func readWithArrow(t *testing.T, path string, col int) []string {
 	case *file.Float64ColumnChunkReader:
 		return readAll(t, rows, chunk, func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) })
 	}
-	return readAll(t, rows, chunk.(*file.ByteArrayColumnChunkReader), func(x parquet.ByteArray) string { return strconv.Quote(string(x)) })
+	quote := func(x parquet.ByteArray) string { return strconv.Quote(string(x)) }
+	return readAll(t, rows, chunk.(*file.ByteArrayColumnChunkReader), quote)
 }
 
-func readAll[T any](t *testing.T, rows int64, chunk interface {
-	ReadBatch(int64, []T, []int16, []int16) (int64, int, error)
-}, spell func(T) string) (out []string) {
-	values, levels := make([]T, rows), slices.Repeat([]int16{1}, int(rows))
-	if n, valid, err := chunk.ReadBatch(rows, values, levels, nil); err != nil || n != rows {
+type batchReader[T any] interface {
+	ReadBatch(rows int64, values []T, definitions, repetitions []int16) (int64, int, error)
+}
+
+func readAll[T any](t *testing.T, rows int64, chunk batchReader[T], spell func(T) string) (out []string) {
+	values := make([]T, rows)
+	levels := make([]int16, rows)
+	n, valid, err := chunk.ReadBatch(rows, values, levels, nil)
+	if err != nil || n != rows {
 		t.Fatalf("arrow-go read %d of %d rows: %v", n, rows, err)
-	} else if int64(valid) == rows {
+	}
+	if int64(valid) == rows { // a required column has no levels
 		column.Fill(levels, 1)
 	}
 	for _, level := range levels {
 		if level == 0 {
 			out = append(out, "null")
 		} else {
-			out, values = append(out, spell(values[0])), values[1:]
+			out = append(out, spell(values[0]))
+			values = values[1:]
 		}
 	}
 	return out
@@ -158,37 +208,57 @@ func mustEqual(t *testing.T, what string, got, want []string) {
 	}
 }
 
+// encodeAs writes a vector in one of the encoder's ways, and returns the file and the position of its states.
+func encodeAs(t *testing.T, kind string, encoder *Encoder, v *column.Vector) (path string, stateColumn int) {
+	field := arrow.Field{Name: "x", Type: layout.ArrowType(v.Values.Type), Nullable: kind == "nullable"}
+	var chunk Chunk
+	switch kind {
+	case "nullable":
+		values, states := encoder.Values(v, countsOf(v), true)
+		stateField := arrow.Field{Name: "x__state", Type: layout.StateType}
+		return writeFile(t, []arrow.Field{field, stateField}, v.Len(), values, states), 1
+	case "values":
+		chunk, _ = encoder.Values(v, countsOf(v), false)
+	case "runs":
+		chunk = encoder.Runs(v, countsOf(v))
+	case "keys":
+		chunk = encoder.Keys(v)
+	case "sequence":
+		for i := range v.Values.Ints {
+			v.Values.Ints[i] += 2 // none may be negative
+		}
+		chunk = encoder.Sequence(v)
+	}
+	return writeFile(t, []arrow.Field{field}, v.Len(), chunk), NoNulls
+}
+
+func checkRuns(t *testing.T, what string, v *column.Vector) {
+	row := 0
+	for _, end := range v.Runs {
+		for ; row < int(end); row++ {
+			if v.Entry(row) != v.Entry(int(end)-1) {
+				t.Fatalf("%s: row %d is not of its run", what, row)
+			}
+		}
+	}
+}
+
 // The encoder, the decoder and the vector are reused throughout, as they are in use.
 func TestEveryEncodingReadsBackInBothReaders(t *testing.T) {
+	kinds := []string{"values", "nullable", "nullable", "runs", "keys", "sequence"}
+	onlyType := map[string]column.Type{"runs": column.Text, "keys": column.Text, "sequence": column.Int32}
 	var encoder Encoder
 	var decoder Decoder
 	var back column.Vector
-	for seed := range uint64(700) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		kind := []string{"values", "nullable", "nullable", "runs", "keys", "sequence"}[seed%6]
-		valueType := []column.Type{column.Int32, column.Int64, column.Float64, column.Text}[random.IntN(4)]
-		if fixed, ok := map[string]column.Type{"runs": column.Text, "keys": column.Text, "sequence": column.Int32}[kind]; ok {
-			valueType = fixed
-		}
+	for seed := range 700 {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		kind := kinds[seed%len(kinds)]
+		anyType := pick(random, column.Int32, column.Int64, column.Float64, column.Text)
+		valueType := cmp.Or(onlyType[kind], anyType)
+		what := fmt.Sprintf("seed %d, %s of %s", seed, kind, valueType)
 		v := randomVector(random, valueType, kind == "nullable")
-		fields, chunks, stateColumn := []arrow.Field{{Name: "x", Type: layout.ArrowType(valueType), Nullable: kind == "nullable"}}, make([]Chunk, 2), NoNulls
-		switch kind {
-		case "runs":
-			chunks[0] = encoder.Runs(v, countsOf(v))
-		case "keys":
-			chunks[0] = encoder.Keys(v)
-		case "sequence":
-			for i := range v.Values.Ints {
-				v.Values.Ints[i] += 2
-			}
-			chunks[0] = encoder.Sequence(v)
-		case "nullable":
-			fields, stateColumn = append(fields, arrow.Field{Name: "x__state", Type: layout.StateType}), 1
-			fallthrough
-		default:
-			chunks[0], chunks[1] = encoder.Values(v, countsOf(v), kind == "nullable")
-		}
-		path, what := writeFile(t, fields, v.Len(), chunks[:len(fields)]...), fmt.Sprintf("seed %d, %s of %s", seed, kind, valueType)
+		path, stateColumn := encodeAs(t, kind, &encoder, v)
+
 		mustEqual(t, what+", by arrow-go", readWithArrow(t, path, 0), describe(v, false))
 		f, err := Open(path)
 		if err != nil {
@@ -200,13 +270,7 @@ func TestEveryEncodingReadsBackInBothReaders(t *testing.T) {
 			}
 			mustEqual(t, what, describe(&back, states >= 0), describe(v, states >= 0))
 		}
-		for row, run := 0, 0; run < len(back.Runs); row++ {
-			if row == int(back.Runs[run]) {
-				run++
-			} else if back.Entry(row) != back.Entry(int(back.Runs[run])-1) {
-				t.Fatalf("%s: row %d is not of its run", what, row)
-			}
-		}
+		checkRuns(t, what, &back)
 		if stateColumn >= 0 {
 			want := make([]string, v.Len())
 			for row := range want {
@@ -224,7 +288,11 @@ func FuzzDamagedFile(f *testing.F) {
 		if v.Len() <= 1000 {
 			values, states := encoder.Values(v, countsOf(v), true)
 			text := layout.ArrowType(column.Text)
-			data, _ := os.ReadFile(writeFile(f, []arrow.Field{{Name: "x", Type: text, Nullable: true}, {Name: "s", Type: text}, {Name: "k", Type: text}}, v.Len(), values, states, encoder.Keys(v)))
+			fields := []arrow.Field{
+				{Name: "x", Type: text, Nullable: true}, {Name: "s", Type: text}, {Name: "k", Type: text},
+			}
+			data, err := os.ReadFile(writeFile(f, fields, v.Len(), values, states, encoder.Keys(v)))
+			check(f, err)
 			f.Add(data)
 		}
 	}
@@ -234,10 +302,17 @@ func FuzzDamagedFile(f *testing.F) {
 			t.Fatal(err)
 		}
 		damaged, err := Open(path)
+		if err != nil || damaged.Groups() == 0 {
+			return
+		}
 		var decoder Decoder
 		var v column.Vector
-		for col := 0; err == nil && damaged.Groups() > 0 && col < damaged.NumColumns(); col++ {
-			if _, known := damaged.Column(col); known != "" && decoder.Read(damaged, 0, col, AnyNulls, &v) == nil && len(describe(&v, true)) != damaged.Starts[1] {
+		for col := range damaged.NumColumns() {
+			if _, valueType := damaged.Column(col); valueType == "" {
+				continue
+			}
+			err := decoder.Read(damaged, 0, col, AnyNulls, &v)
+			if err == nil && len(describe(&v, true)) != damaged.Starts[1] {
 				t.Fatalf("column %d gave %d rows of %d without an error", col, v.Len(), damaged.Starts[1])
 			}
 		}

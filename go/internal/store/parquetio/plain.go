@@ -26,7 +26,8 @@ func appendPlain(dst []byte, values *column.Values, entries ...int) []byte {
 	default:
 		for _, i := range entries {
 			text := values.Text(i)
-			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+			dst = binary.LittleEndian.AppendUint32(dst, uint32(len(text)))
+			dst = append(dst, text...)
 		}
 	}
 	return dst
@@ -51,12 +52,14 @@ func decodePlain(into *column.Values, data []byte, n int) error {
 			into.Ints = append(into.Ints, int64(binary.LittleEndian.Uint64(data[8*i:])))
 		}
 	case column.Float64:
-		for i, reals := 0, extend(&into.Reals, n); i < n; i++ {
+		reals := extend(&into.Reals, n)
+		for i := range reals {
 			reals[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 		}
 	default:
 		for range n {
-			end := 4 + int(uint32(swar.Load(data, 0)))
+			length := uint32(swar.Load(data, 0))
+			end := 4 + int(length)
 			if end > len(data) {
 				return errPage
 			}

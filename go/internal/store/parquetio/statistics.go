@@ -12,11 +12,14 @@ import (
 
 const maxStatisticBytes = 256
 
-// extremes finds the smallest and largest of some valid entries, or -1 if there are none.
+// noEntry stands for a smallest or largest entry that there is none of, or that is not known.
+const noEntry = -1
+
+// extremes finds the smallest and largest of some valid entries.
 func extremes(values *column.Values, entries []int) (smallest, largest int) {
 	switch {
 	case len(entries) == 0:
-		return -1, -1
+		return noEntry, noEntry
 	case values.Type == column.Float64:
 		return extremeNumbers(values.Reals, entries)
 	case values.Type != column.Text:
@@ -38,26 +41,33 @@ func extremeNumbers[T int64 | float64](numbers []T, entries []int) (smallest, la
 	return smallest, largest
 }
 
-// statistics lets readers skip row groups. smallest and largest are entries, or -1 where unknown.
+// unboundedStatistics tells only the number of nulls.
+func unboundedStatistics(values *column.Values, nulls int) metadata.EncodedStatistics {
+	return metadata.EncodedStatistics{HasNullCount: true, NullCount: int64(nulls), Signed: values.Type != column.Text}
+}
+
+// statistics lets readers skip row groups. smallest and largest are entries.
 func statistics(values *column.Values, smallest, largest, nulls int) metadata.EncodedStatistics {
-	stats := metadata.EncodedStatistics{HasNullCount: true, NullCount: int64(nulls), Signed: values.Type != column.Text}
-	if smallest < 0 {
+	const lengthBytes, signByte = 4, 7
+	stats := unboundedStatistics(values, nulls)
+	if smallest == noEntry {
 		return stats
 	}
-	stats.Min, stats.Max = appendPlain(nil, values, smallest), appendPlain(nil, values, largest)
+	stats.Min = appendPlain(nil, values, smallest)
+	stats.Max = appendPlain(nil, values, largest)
 	switch values.Type {
 	case column.Text:
-		stats.Min, stats.Max = stats.Min[4:], stats.Max[4:]
+		stats.Min, stats.Max = stats.Min[lengthBytes:], stats.Max[lengthBytes:]
 	case column.Float64:
 		if math.IsNaN(values.Reals[smallest]) { // NaN sorts first, and readers disagree on it
-			return statistics(values, -1, -1, nulls)
+			return unboundedStatistics(values, nulls)
 		}
 		// The format asks for the widest zeros.
 		if values.Reals[smallest] == 0 {
-			stats.Min[7] = 0x80
+			stats.Min[signByte] = 0x80
 		}
 		if values.Reals[largest] == 0 {
-			stats.Max[7] = 0
+			stats.Max[signByte] = 0
 		}
 	}
 	stats.HasMin = max(len(stats.Min), len(stats.Max)) <= maxStatisticBytes

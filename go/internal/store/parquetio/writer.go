@@ -7,8 +7,6 @@ import (
 	"encoding/binary"
 	"io"
 
-	"rxdb/go/internal/base/version"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -17,6 +15,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"rxdb/go/internal/base/version"
 )
 
 const magic = "PAR1"
@@ -24,6 +24,9 @@ const magic = "PAR1"
 // createdBy has the form that Spark must parse before it trusts DELTA_BYTE_ARRAY pages (PARQUET-246).
 // The build is a constant, so that every machine writes the same bytes.
 const createdBy = "rxdb version " + version.Number + " (build go)"
+
+// unset is what arrow-go takes for a field ID, length or ordinal that there is none of.
+const unset = -1
 
 // Writer writes one Parquet file from encoded chunks.
 type Writer struct {
@@ -46,6 +49,39 @@ func (s *sink) Write(data []byte) (int, error) {
 
 // NewWriter starts a file with the given columns.
 func NewWriter(out io.Writer, columns *arrow.Schema) (*Writer, error) {
+	stored, err := parquetSchema(columns)
+	if err != nil {
+		return nil, err
+	}
+	// Arrow readers take dictionary types and labels from this copy of the schema.
+	serialized, err := serializeSchema(columns)
+	if err != nil {
+		return nil, err
+	}
+	compression := parquet.WithCompression(compress.Codecs.Zstd)
+	properties := parquet.NewWriterProperties(compression, parquet.WithCreatedBy(createdBy))
+	w := &Writer{
+		sink:   &sink{Writer: bufio.NewWriterSize(out, 256<<10)},
+		footer: metadata.NewFileMetadataBuilder(stored, properties, nil),
+	}
+	if err := w.footer.AppendKeyValueMetadata("ARROW:schema", serialized); err != nil {
+		return nil, err
+	}
+	_, err = w.sink.Write([]byte(magic))
+	return w, err
+}
+
+func serializeSchema(columns *arrow.Schema) (string, error) {
+	const endOfStreamBytes = 8
+	var stream bytes.Buffer
+	if err := ipc.NewWriter(&stream, ipc.WithSchema(columns)).Close(); err != nil {
+		return "", err
+	}
+	stream.Truncate(stream.Len() - endOfStreamBytes)
+	return base64.StdEncoding.EncodeToString(stream.Bytes()), nil
+}
+
+func parquetSchema(columns *arrow.Schema) (*schema.Schema, error) {
 	var fields schema.FieldList
 	for _, field := range columns.Fields() {
 		node, err := parquetNode(field)
@@ -54,24 +90,17 @@ func NewWriter(out io.Writer, columns *arrow.Schema) (*Writer, error) {
 		}
 		fields = append(fields, node)
 	}
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, unset)
 	if err != nil {
 		return nil, err
 	}
-	// Arrow readers take dictionary types and labels from this copy of the schema.
-	var message bytes.Buffer
-	if err := ipc.NewWriter(&message, ipc.WithSchema(columns)).Close(); err != nil {
-		return nil, err
-	}
-	const endOfStreamBytes = 8
-	compression := parquet.WithCompression(compress.Codecs.Zstd)
-	properties := parquet.NewWriterProperties(compression, parquet.WithCreatedBy(createdBy))
-	w := &Writer{sink: &sink{Writer: bufio.NewWriterSize(out, 256<<10)}, footer: metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil)}
-	if err := w.footer.AppendKeyValueMetadata("ARROW:schema", base64.StdEncoding.EncodeToString(message.Bytes()[:message.Len()-endOfStreamBytes])); err != nil {
-		return nil, err
-	}
-	_, err = w.sink.Write([]byte(magic))
-	return w, err
+	return schema.NewSchema(root), nil
+}
+
+var physicalTypes = map[arrow.Type]parquet.Type{
+	arrow.INT32:   parquet.Types.Int32,
+	arrow.INT64:   parquet.Types.Int64,
+	arrow.FLOAT64: parquet.Types.Double,
 }
 
 func parquetNode(field arrow.Field) (schema.Node, error) {
@@ -79,11 +108,11 @@ func parquetNode(field arrow.Field) (schema.Node, error) {
 	if field.Nullable {
 		repetition = parquet.Repetitions.Optional
 	}
-	physical, numeric := map[arrow.Type]parquet.Type{arrow.INT32: parquet.Types.Int32, arrow.INT64: parquet.Types.Int64, arrow.FLOAT64: parquet.Types.Double}[field.Type.ID()]
-	if numeric {
-		return schema.NewPrimitiveNode(field.Name, repetition, physical, -1, -1)
+	if physical, numeric := physicalTypes[field.Type.ID()]; numeric {
+		return schema.NewPrimitiveNode(field.Name, repetition, physical, unset, unset)
 	}
-	return schema.NewPrimitiveNodeLogical(field.Name, repetition, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1)
+	text := schema.StringLogicalType{}
+	return schema.NewPrimitiveNodeLogical(field.Name, repetition, text, parquet.Types.ByteArray, unset, unset)
 }
 
 // WriteGroup appends a row group, given a chunk for each column.
@@ -100,17 +129,22 @@ func (w *Writer) WriteGroup(rows int, chunks []Chunk) error {
 }
 
 func (w *Writer) writeChunk(meta *metadata.ColumnChunkMetaDataBuilder, chunk Chunk, rows int32) error {
-	pages, err := file.NewPageWriter(w.sink, compress.Codecs.Zstd, 1, meta, -1, -1, memory.DefaultAllocator, false, nil, nil)
+	const level, buffered = 1, false
+	pages, err := file.NewPageWriter(
+		w.sink, compress.Codecs.Zstd, level, meta, unset, unset, memory.DefaultAllocator, buffered, nil, nil)
 	if err != nil {
 		return err
 	}
 	if chunk.dictionarySize > 0 {
-		page := file.NewDictionaryPage(memory.NewBufferBytes(chunk.dictionary), int32(chunk.dictionarySize), parquet.Encodings.Plain)
+		entries := memory.NewBufferBytes(chunk.dictionary)
+		page := file.NewDictionaryPage(entries, int32(chunk.dictionarySize), parquet.Encodings.Plain)
 		if _, err := pages.WriteDictionaryPage(page); err != nil {
 			return err
 		}
 	}
-	page := file.NewDataPageV1(memory.NewBufferBytes(chunk.page), rows, chunk.encoding, parquet.Encodings.RLE, parquet.Encodings.RLE, int32(chunk.pageSize))
+	data := memory.NewBufferBytes(chunk.page)
+	levelEncoding := parquet.Encodings.RLE
+	page := file.NewDataPageV1(data, rows, chunk.encoding, levelEncoding, levelEncoding, int32(chunk.pageSize))
 	if _, err := pages.WriteDataPage(page); err != nil {
 		return err
 	}
@@ -128,7 +162,9 @@ func (w *Writer) Close() error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.sink.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...)); err != nil {
+	tail := binary.LittleEndian.AppendUint32(nil, uint32(size))
+	tail = append(tail, magic...)
+	if _, err := w.sink.Write(tail); err != nil {
 		return err
 	}
 	return w.sink.Flush()
