@@ -29,7 +29,7 @@ test: build
 
 # The race detector does not work in position-independent programs.
 race:
-	GOFLAGS="-trimpath -buildvcs=false" go test -race ./...
+	GOFLAGS="-trimpath -buildvcs=false" go test -race -short ./...
 
 $(BIN)/staticcheck:
 	GOBIN=$(BIN) go install honnef.co/go/tools/cmd/staticcheck@v0.8.2

@@ -1,7 +1,5 @@
 """The stand-in is only worth testing against if it behaves as the engine is known to."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -9,12 +7,10 @@ import pytest
 from support.classic import Entity, Variable, area, write
 from support.redc import Client, RejectedError
 
-SAVED = Path(__file__).resolve().parents[4] / "shared/corpus/redengine-freq/guatemala-dept02.parquet"
 
-
-@pytest.mark.skipif(not SAVED.exists(), reason="the corpus of real files is absent")
-def test_margin_rule_reproduces_the_real_output_row_for_row(standin, tmp_path):
-    real = [tuple(row.values()) for row in pq.read_table(SAVED).to_pylist()]
+def test_margin_rule_reproduces_the_real_output_row_for_row(standin, corpus, tmp_path):
+    saved = corpus / "redengine-freq/guatemala-dept02.parquet"
+    real = [tuple(row.values()) for row in pq.read_table(saved).to_pylist()]
     cells = [row for row in real if 1 not in row[2::3]]
     counts = [row[-1] for row in cells]
     variables = [

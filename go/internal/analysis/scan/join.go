@@ -73,11 +73,11 @@ func (b *datasetBatch) join(t *dataset.StoredTable) error {
 		}
 		end := codes.RunEnd(row)
 		for ; row < end; row++ {
-			if b.seq[row] < 1 || b.seq[row] > int64(scope.Len()) {
+			link, exists := dataset.RowInScope(scope, b.seq[row])
+			if !exists {
 				return fault.New(fault.OutputCorruption,
 					"row %d of %s has no %s; validate the dataset", b.rows.Lo+row+1, b.file.Path, t.Entity.Name)
 			}
-			link := scope.Lo + int(b.seq[row]) - 1
 			b.link[row] = uint32(link)
 			b.above.Lo = min(b.above.Lo, link)
 			b.above.Hi = max(b.above.Hi, link+1)

@@ -3,7 +3,6 @@ package tabulate
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -26,15 +25,12 @@ type output struct {
 	arrowio.Builder
 	fields    []arrow.Field
 	variables []*schema.Variable
-	asked     []layout.Column
+	taken     map[string]bool // names, in lower case
 }
 
 // describe names the column just added. A made-up name gives way to those that the user chose.
 func (o *output) describe(name string, t arrow.DataType) {
-	hasName := func(c layout.Column) bool { return strings.EqualFold(c.Name, name) }
-	for slices.ContainsFunc(o.asked, hasName) {
-		name += "_"
-	}
+	name = layout.Claim(o.taken, name)
 	o.addField(arrow.Field{Name: name, Type: t, Nullable: true}, nil)
 }
 
@@ -50,7 +46,10 @@ func (o *output) addPlain(name string, v *column.Vector) {
 }
 
 func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells) (*result.Table, error) {
-	out := &output{asked: t.by}
+	out := &output{taken: map[string]bool{}}
+	for _, c := range t.by {
+		out.taken[strings.ToLower(c.Name)] = true
+	}
 	defer out.Discard()
 	for d, c := range t.by {
 		found.values[d].Type = c.Type()

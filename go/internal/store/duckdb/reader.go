@@ -22,7 +22,7 @@ type reader struct {
 
 	started, ended bool
 	result         bindings.Result
-	converting     []func() (arrow.RecordBatch, error)
+	converting     *parallel.Pipeline[arrow.RecordBatch]
 	current        arrow.RecordBatch
 	err            error
 }
@@ -36,6 +36,7 @@ func (db *DB) Query(ctx context.Context, sql string) (array.RecordReader, error)
 	}
 	r := &reader{session: s}
 	r.references.Store(1)
+	r.converting = parallel.NewPipeline(ctx, parallel.Cores()+1, arrow.RecordBatch.Release)
 	bindings.ConnectionGetArrowOptions(s.connection, &r.options)
 	r.statement, err = s.prepare(sql)
 	if err == nil {
@@ -78,24 +79,26 @@ func rowOf(batch arrow.RecordBatch, i int) []any {
 func (r *reader) Next() bool {
 	r.dropCurrent()
 	// Making Arrow of a chunk costs DuckDB as much as reading it, so several are converted at once.
-	for !r.ended && len(r.converting) <= parallel.Cores() {
-		r.converting = append(r.converting, r.startNext())
+	for !r.ended && !r.converting.Full() {
+		r.convertNextChunk()
 	}
-	if r.err == nil && len(r.converting) > 0 {
-		r.current, r.err = r.converting[0]()
-		r.converting = r.converting[1:]
+	if r.err == nil && !r.converting.Empty() {
+		r.current, r.err = r.converting.Take()
 	}
 	return r.current != nil
 }
 
-// startNext starts to convert the next chunk, and returns a function that waits for it. The end has no batch.
-func (r *reader) startNext() func() (arrow.RecordBatch, error) {
+// convertNextChunk queues the next chunk's batch or, after the chunks before it, the error that ends the result.
+func (r *reader) convertNextChunk() {
 	chunk, err := r.fetch()
-	if chunk.Ptr == nil {
-		r.ended = true
-		return func() (arrow.RecordBatch, error) { return nil, err }
+	r.ended = chunk.Ptr == nil
+	if r.ended && err == nil {
+		return
 	}
-	return parallel.Start(func() (arrow.RecordBatch, error) {
+	r.converting.Add(func(context.Context) (arrow.RecordBatch, error) {
+		if err != nil {
+			return nil, err
+		}
 		defer bindings.DestroyDataChunk(&chunk)
 		return arrowBatch(r.options, r.schema, chunk)
 	})
@@ -134,10 +137,7 @@ func (r *reader) Release() {
 		return
 	}
 	r.dropCurrent()
-	for _, wait := range r.converting {
-		r.current, _ = wait()
-		r.dropCurrent()
-	}
+	r.converting.Close()
 	if r.started {
 		bindings.DestroyResult(&r.result)
 	}

@@ -250,7 +250,11 @@ func TestEveryEncodingReadsBackInBothReaders(t *testing.T) {
 	var encoder Encoder
 	var decoder Decoder
 	var back column.Vector
-	for seed := range 700 {
+	seeds := 700
+	if testing.Short() {
+		seeds = 70
+	}
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		kind := kinds[seed%len(kinds)]
 		anyType := pick(random, column.Int32, column.Int64, column.Float64, column.Text)
