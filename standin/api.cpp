@@ -42,18 +42,26 @@ void log_end(const Session& session, clock_t started) {
 
 // run returns false where the engine would give no session.
 bool run(Database& database, const char* spc, Session& session, ProgressCallback progress) {
+  observed_floor::admit(spc);
   Program program;
   Compiler(database, spc).compile(program);
-  Evaluator evaluator(database, program);
+  Selection selection = program.selection;
   for (const Table& table : program.tables) {
     if (progress && progress(nullptr, 1, 0, 100 * session.size() / program.tables.size(), nullptr)) return false;
-    Output out = make_output(evaluator, table);
+    Output out = make_output(Evaluator(database, selection), table);
+    if (switches.is("tables", "first_selected")) selection = {};
+    if (out.counts.empty() && switches.is("empty", "thrown")) throw std::runtime_error(table.name + " has no cases");
     if (out.counts.empty() && switches.is("empty", "no_session")) return false;
     if (out.counts.empty() && switches.is("empty", "no_output")) continue;
     apply_faults(out, table);
     session.emplace_back(std::move(out));
   }
   return true;
+}
+
+void sort_by_name(Session& session) {
+  auto before = [](const Result& a, const Result& b) { return a.output.name < b.output.name; };
+  std::stable_sort(session.begin(), session.end(), before);
 }
 
 }  // namespace
@@ -79,14 +87,10 @@ void* redc_dictionary_open(const char* path, EntityCallback, void*) try {
 void redc_dictionary_close(void* dic) { delete (Database*)dic; }
 
 void redc_dictionary_list_entitites(void* dic, EntityCallback callback, void* user) {
-  std::vector<Entity*> listed;
-  for (Entity& e : ((Database*)dic)->entities) listed.push_back(&e);
-  if (switches.is("order", "breadth")) std::stable_sort(listed.begin(), listed.end(), [](auto a, auto b) { return a->depth < b->depth; });
-  if (switches.is("order", "upside_down")) std::reverse(listed.begin() + 1, listed.end());
-  for (Entity* e : listed) {
+  for (const Entity* e : ((Database*)dic)->listed()) {
     std::string code = switches.is("code_var", "absent") ? "" : e->code_variable;
     if (!code.empty() && switches.is("code_var", "qualified")) code = lower(e->name + "." + code);
-    callback(e, e->name.c_str(), or_null(e->label), e->selectable, switches.number("virtual"), or_null(code),
+    callback((void*)e, e->name.c_str(), or_null(e->label), e->selectable, switches.number("virtual"), or_null(code),
              or_null(e->label_variable), user);
   }
 }
@@ -118,6 +122,7 @@ void* redc_run_program(void* dic, const char* spc, CompilerCallback report, Prog
     report(0, 0, nullptr, std::string(error.what()).data(), 0, 0);
     ran = true;  // the partial session is handed back
   }
+  if (switches.is("outputs", "by_name")) sort_by_name(*session);
   log_end(*session, started);
   if (ran) return session;
   delete session;
@@ -150,7 +155,10 @@ void redc_session_output_iterate(void* session, int index, RowCallback callback,
 
 // These four are absent from some versions; the test fixture links a second library without them.
 char* redc_info() { return redc_version(); }
-void redc_session_close(void* session) { delete (Session*)session; }
+void redc_session_close(void* session) {
+  if (switches.is("close", "crash")) raise(SIGSEGV);
+  delete (Session*)session;
+}
 void redc_create_database(const char*, const char*) { abort(); }
 void redc_plugins_load_plugin(const char*) { abort(); }
 }

@@ -1,44 +1,6 @@
 // Compiles SPC. Only forms that people have run on the real engine are accepted.
 #pragma once
-#include "database.hpp"
-#include "switches.hpp"
-
-struct CompileError {
-  std::string code, message;
-  int line;
-};
-
-// Source is a stored or defined variable of one entity.
-struct Source {
-  enum Kind { STORED, CONSTANT, NUMBER, CMPCODE, INHERITED, STALE, UNSET } kind = STORED;
-  std::string name;
-  const Entity* entity = nullptr;
-  const Variable* variable = nullptr;  // STORED
-  const Entity* scope = nullptr;       // NUMBER, CMPCODE
-  const Source* from = nullptr;        // INHERITED, STALE
-  long amount = 0;                     // the constant, or the SIZE of a code
-
-  Type type() const {
-    if (kind == STORED) return variable->type;
-    if (kind == INHERITED) return from->type();
-    if (kind == NUMBER && switches.is("number_type", "real")) return REAL;
-    return kind == CMPCODE ? STRING : INTEGER;
-  }
-};
-
-struct Table {
-  enum Kind { FREQ, AVERAGE, AREALIST } kind = FREQ;
-  std::string name;
-  const Entity* entity = nullptr;  // the deepest among the dimensions
-  std::vector<const Source*> dimensions;
-};
-
-struct Program {
-  const Entity* selected = nullptr;
-  std::string code;
-  std::deque<Source> sources;
-  std::vector<Table> tables;
-};
+#include "floor.hpp"
 
 class Compiler {
  public:
@@ -51,10 +13,9 @@ class Compiler {
       if (accept("DEFINE")) define();
       else table();
     }
-    if (program->selected && program->tables.size() > 1) {
-      if (switches.is("tables", "one")) fail("SE_0004", "only one table may follow a selection");
-      if (switches.is("tables", "first")) program->tables.resize(1);
-    }
+    observed_floor::check(*program);
+    limit_tables();
+    remember();
   }
 
  private:
@@ -67,6 +28,28 @@ class Compiler {
   std::vector<Token> tokens;
   std::map<std::string, const Source*> defined;
   size_t next = 0;
+
+  void limit_tables() {
+    if (long(program->tables.size()) > switches.number("max_tables")) fail("SM_0010", "too many tables");
+    if (!program->selection.entity || program->tables.size() < 2) return;
+    if (switches.is("tables", "one")) fail("SE_0004", "only one table may follow a selection");
+    if (switches.is("tables", "first")) program->tables.resize(1);
+  }
+
+  // kept_names holds the names that earlier programs have used up.
+  std::set<std::string>& kept_names() {
+    static std::set<std::string> of_process;
+    return switches.is("defines", "kept_reopen") ? of_process : database.defined;
+  }
+
+  // remember carries over what the switches let outlive an accepted program.
+  void remember() {
+    if (!switches.is("defines", "forgotten"))
+      for (const auto& [name, source] : defined) kept_names().insert(name);
+    if (!switches.is("selection", "kept")) return;
+    if (!program->selection.entity) program->selection = database.last_selection;
+    database.last_selection = program->selection;
+  }
 
   static bool word_char(unsigned char c) { return isalnum(c) || c == '_'; }
 
@@ -151,51 +134,103 @@ class Compiler {
   void selection() {
     new_name();
     expect("SELECTION");
-    const Entity* e = program->selected = entity();
+    const Entity* e = entity();
     if (!e->selectable || switches.lists("unselectable", e->name)) fail("SM_0005", e->name + " is not selectable");
     expect("==");
     std::string quoted = take();
     if (quoted[0] != '"') fail("SE_0004", "expected a quoted code");
-    program->code = quoted.substr(1, quoted.size() - 2);
+    program->selection = {e, quoted.substr(1, quoted.size() - 2)};
   }
 
   void define() {
     Source s;
+    s.line = tokens[next - 1].line;
     s.entity = entity();
     expect(".");
     s.name = new_name();
-    std::string full = upper(s.entity->name + "." + s.name);
-    bool taken = defined.count(full) || (switches.is("defines", "kept") && !database.defined.insert(full).second);
-    for (const Variable& v : s.entity->variables) taken |= upper(v.name) == upper(s.name) || upper(v.alias) == upper(s.name);
+    const std::string full = upper(s.entity->name + "." + s.name);
+    bool taken = defined.count(full) || kept_names().count(full);
+    for (const Variable& v : s.entity->variables)
+      taken |= upper(v.name) == upper(s.name) || upper(v.alias) == upper(s.name);
     if (taken) fail("SM_0006", full + " already exists");
+    if (switches.is("defines", "kept_refused")) kept_names().insert(full);
     expect("AS");
-    if (accept("NUMBER")) {
-      s.kind = Source::NUMBER, s.scope = entity();
-      if (s.scope == s.entity || !s.entity->within(s.scope)) fail("SM_0007", s.scope->name + " is not above " + s.entity->name);
-      if (!s.scope->parent && switches.is("number_root", "rejected")) fail("SM_0007", "cannot number within the root");
-    } else if (ahead(1, "@")) {
-      s.kind = Source::CMPCODE, s.scope = entity();
-      if (!aliases_work()) fail("SE_0001", "unexpected character @");
-      for (const char* word : {"@", "CMPCODE", "TYPE", "STRING", "SIZE"}) expect(word);
-      s.amount = integer();
-      if (!s.scope->selectable || !s.entity->within(s.scope)) fail("SM_0007", "no code for " + s.scope->name);
-    } else if (ahead(1, ".")) {
-      inherit(s);
-    } else {
-      s.kind = Source::CONSTANT, s.amount = integer();
-      expect("TYPE"), expect("INTEGER");
-    }
+    if (accept("NUMBER")) define_number(s);
+    else if (ahead(1, "@")) define_code(s);
+    else if (ahead(1, ".")) inherit(s);
+    else define_constant(s);
     defined[full] = &program->sources.emplace_back(s);
+    program->defines.push_back(defined[full]);
+  }
+
+  void define_number(Source& s) {
+    s.kind = Source::NUMBER;
+    s.scope = entity();
+    const bool above = s.scope != s.entity && s.entity->within(s.scope);
+    if (!above) fail("SM_0007", s.scope->name + " is not above " + s.entity->name);
+    if (!s.scope->parent && switches.is("number_root", "rejected")) fail("SM_0007", "cannot number within the root");
+    if (s.entity->selectable && switches.is("area_number", "rejected")) fail("SM_0007", "cannot number areas");
+  }
+
+  void define_constant(Source& s) {
+    s.kind = Source::CONSTANT;
+    s.amount = integer();
+    expect("TYPE");
+    expect("INTEGER");
+  }
+
+  Source* compound_code() {
+    const Entity* area = entity();
+    if (!aliases_work()) fail("SE_0001", "unexpected character @");
+    expect("@");
+    expect("CMPCODE");
+    if (!area->selectable) fail("SM_0007", "no code for " + area->name);
+    return &program->sources.emplace_back(Source{Source::CMPCODE, "cmpcode", area, nullptr, area, nullptr, 255});
+  }
+
+  void define_code(Source& s) {
+    Source* code = compound_code();
+    for (const char* word : {"TYPE", "STRING", "SIZE"}) expect(word);
+    code->amount = integer();
+    if (!s.entity->within(code->entity)) return refer_across(s, code);
+    s.kind = Source::CMPCODE;
+    s.scope = code->scope;
+    s.amount = code->amount;
   }
 
   void inherit(Source& s) {
-    s.kind = Source::INHERITED, s.from = reference();
+    const Source* from = reference();
     if (switches.lists("without", "INHERITANCE")) fail("SM_0008", "cannot inherit");
-    if (s.from->kind == Source::INHERITED && switches.is("relay", "null")) s.kind = Source::UNSET;
-    if (s.entity->within(s.from->entity)) return;
-    if (switches.is("foreign", "error")) fail("SM_0008", s.from->entity->name + " is not above " + s.entity->name);
-    s.kind = switches.is("foreign", "null") ? Source::UNSET : switches.is("foreign", "stale") ? Source::STALE : Source::CONSTANT;
-    s.amount = switches.is("foreign", "one");
+    if (!s.entity->within(from->entity)) return refer_across(s, from);
+    const bool lost = from->kind == Source::INHERITED && switches.is("relay", "null");
+    s.kind = lost ? Source::UNSET : Source::INHERITED;
+    s.from = from;
+  }
+
+  // refer_across makes s show a variable of an entity that is not its ancestor.
+  void refer_across(Source& s, const Source* from) {
+    const std::string& mode = switches["foreign"];
+    const bool earlier_only = mode == "first" || mode == "last";
+    const bool earlier = !from->entity->within(s.entity) && database.listed_before(from->entity, s.entity);
+    if (mode == "error" || (earlier_only && !earlier))
+      fail("SM_0008", from->entity->name + " is not above " + s.entity->name);
+    s.from = from;
+    s.amount = mode == "one";
+    if (mode == "null") s.kind = Source::UNSET;
+    else if (mode == "zero" || mode == "one") s.kind = Source::CONSTANT;
+    else s.kind = Source::FOREIGN;
+  }
+
+  const Source* dimension() { return ahead(1, "@") ? compound_code() : reference(); }
+
+  const Source* foreign_dimension(const Entity* counted, const Source* from) {
+    if (switches.is("foreign", "error")) fail("SM_0008", "dimensions lie on different branches");
+    Source& s = program->sources.emplace_back();
+    s.name = from->name;
+    s.entity = counted;
+    refer_across(s, from);
+    if (s.kind == Source::FOREIGN) s.variable = from->variable;
+    return &s;
   }
 
   void table() {
@@ -219,13 +254,13 @@ class Compiler {
       if (ahead(1, "<-")) t.name = new_name(), next++;
       expect("FREQ");
     }
-    do t.dimensions.push_back(reference());
+    do t.dimensions.push_back(dimension());
     while (t.kind == Table::FREQ && accept("BY"));
     if (long(t.dimensions.size()) > switches.number("max_dimensions")) fail("SM_0010", "too many dimensions");
     for (const Source* s : t.dimensions)
-      if (!t.entity || s->entity->depth > t.entity->depth) t.entity = s->entity;
-    for (const Source* s : t.dimensions) {
-      if (!t.entity->within(s->entity)) fail("SM_0008", "dimensions lie on different branches");
+      if (!t.entity || s->entity->within(t.entity)) t.entity = s->entity;
+    for (const Source*& s : t.dimensions) {
+      if (!t.entity->within(s->entity)) s = foreign_dimension(t.entity, s);
       if (t.kind == Table::FREQ && s->variable && s->type() == REAL && switches.is("reals", "refused"))
         fail("SM_0011", s->name + " is real");
     }

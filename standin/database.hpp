@@ -1,6 +1,5 @@
 // The data behind the stand-in: a classic database with a .dicx dictionary.
 #pragma once
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,6 +12,7 @@
 #include <optional>
 #include <set>
 
+#include "files.hpp"
 #include "xml.hpp"
 
 enum Type { INTEGER = 1, REAL = 2, STRING = 3 };
@@ -57,6 +57,7 @@ struct Variable {
   std::string name, alias, label, storage;
   Type type = INTEGER;
   size_t width = 0;
+  int decimals = 0;
   double scale = 1;
   bool is_signed = false;
   std::optional<double> missing, not_applicable;
@@ -74,7 +75,8 @@ struct Variable {
     return {ORDINARY, code / scale, ""};
   }
 
-  // Nobody has published how a numeric code is spelled. This pads it with zeros to the longest.
+  // Nobody has published how a numeric code is spelled. Digits stored as text keep the width of their
+  // field. A binary field has no width in digits, so its codes are padded with zeros to the longest.
   std::string as_code(size_t row, size_t rows) const {
     if (storage == "CHR") return from_windows_1252(raw_text(row));
     for (size_t r = longest ? rows : 0; r < rows; r++) longest = std::max(longest, std::to_string(int64_t(stored(r))).size());
@@ -107,6 +109,7 @@ struct Entity {
   bool selectable = false;
   int depth = 0, place = 0;  // place in depth-first order
   const Entity* parent = nullptr;
+  std::vector<const Entity*> children;
   size_t rows = 1;
   MappedFile pointers;
   std::deque<Variable> variables;
@@ -118,6 +121,16 @@ struct Entity {
     return std::upper_bound(offsets, offsets + parent->rows + 1, row) - offsets - 1;
   }
   bool within(const Entity* other) const { return this == other || (parent && parent->within(other)); }
+  bool is_record() const { return parent && !selectable; }
+  const Entity* common_ancestor(const Entity* other) const {
+    return other->within(this) ? this : parent->common_ancestor(other);
+  }
+  bool has_records(size_t row) const {
+    for (const Entity* child : children)
+      for (size_t below = child->first_child(row); below < child->first_child(row + 1); below++)
+        if (child->is_record() || child->has_records(below)) return true;
+    return false;
+  }
   size_t row_of(const Entity* ancestor, size_t row) const {
     return this == ancestor ? row : parent->row_of(ancestor, parent_row(row));
   }
@@ -136,26 +149,47 @@ struct Entity {
   }
 };
 
+struct Selection {
+  const Entity* entity = nullptr;  // none for the whole database
+  std::string code;
+};
+
 class Database {
  public:
   std::deque<Entity> entities;    // depth first
   std::set<std::string> defined;  // what earlier programs on this handle defined
+  Selection last_selection;
 
   // A stand-in .rxdb is one line: "stand-in <path of a .dicx>".
   explicit Database(std::string path) {
+    check_path(path);
     std::string content = read_file(path);
-    if (content.rfind("stand-in ", 0) == 0) {
+    behind_rxdb = content.rfind("stand-in ", 0) == 0;
+    if (behind_rxdb) {
       std::string target = trim_right(content.substr(9));
       path = target[0] == '/' ? target : folder_of(path) + "/" + target;
       content = read_file(path);
     }
-    DIR* listing = opendir(folder_of(path).c_str());
-    while (dirent* entry = readdir(listing)) files[lower(entry->d_name)] = folder_of(path) + "/" + entry->d_name;
-    closedir(listing);
+    folder = folder_of(path);
     Element xml = parse_xml(content);
     const Element& root = xml.child("redDictionary_XML").child("root");
     if (root.tag.empty()) throw std::runtime_error("not a dictionary");
     add_entity(root, nullptr);
+  }
+
+  // listed gives the entities in the order in which the API lists them.
+  std::vector<const Entity*> listed() const {
+    std::vector<const Entity*> list;
+    for (const Entity& e : entities) list.push_back(&e);
+    auto shallower = [](const Entity* a, const Entity* b) { return a->depth < b->depth; };
+    if (switches.is("order", "breadth")) std::stable_sort(list.begin(), list.end(), shallower);
+    if (switches.is("order", "upside_down")) std::reverse(list.begin() + 1, list.end());
+    return list;
+  }
+
+  bool listed_before(const Entity* a, const Entity* b) const {
+    const std::vector<const Entity*> list = listed();
+    return std::find(list.begin(), list.end(), a) < std::find(list.begin(), list.end(), b);
   }
 
   std::optional<size_t> find_area(const Entity* entity, const std::string& code) {
@@ -168,20 +202,31 @@ class Database {
   }
 
  private:
-  std::map<std::string, std::string> files;
+  HandleLock lock;
+  std::string folder;
+  bool behind_rxdb = false;
   std::map<const Entity*, std::map<std::string, size_t>> areas;
 
-  std::string locate(const std::string& declared) { return files[lower(declared.substr(declared.find_last_of("\\/") + 1))]; }
+  std::string file_of(const Element& xml) const { return locate(folder, xml["filename"], behind_rxdb); }
 
-  void add_entity(const Element& xml, const Entity* parent) {
+  static std::string label_of(const Element& xml) {
+    return switches.is("labels", "latin1") ? to_latin1(xml["label"]) : xml["label"];
+  }
+
+  void add_entity(const Element& xml, Entity* parent) {
     Entity& e = entities.emplace_back();
-    e.name = xml["name"], e.alias = xml["alias"], e.label = xml["label"];
-    e.code_variable = xml["refCode"], e.label_variable = xml["refLabel"];
+    e.name = xml["name"];
+    e.alias = xml["alias"];
+    e.label = label_of(xml);
+    e.code_variable = xml["refCode"];
+    e.label_variable = xml["refLabel"];
     e.place = entities.size();
     e.selectable = xml["selectable"] == "true";
-    if ((e.parent = parent)) {
+    e.parent = parent;
+    if (parent) {
+      parent->children.push_back(&e);
       e.depth = parent->depth + 1;
-      e.pointers.open(locate(xml["filename"]));
+      e.pointers.open(file_of(xml));
       if (e.pointers.size != 4 * (parent->rows + 1)) throw std::runtime_error("bad pointers");
       e.rows = e.first_child(parent->rows);
     }
@@ -192,19 +237,22 @@ class Database {
   }
 
   void fill_variable(Variable& v, const Element& xml) {
-    v.name = xml["name"], v.alias = xml["alias"], v.label = xml["label"];
+    v.name = xml["name"];
+    v.alias = xml["alias"];
+    v.label = label_of(xml);
+    v.decimals = atoi(xml["decimals"].c_str());
     v.type = xml["varType"] == "STRING" ? STRING : xml["varType"] == "REAL" ? REAL : INTEGER;
     v.storage = xml.child("varDicChoice")["datasetType"];
     v.width = atoi(xml.child("varDicChoice")["datasetSize"].c_str());
     v.big_endian = v.storage == "BIN";
     v.packed = v.big_endian || v.storage == "PCK";
-    if (v.type == REAL && v.storage != "DBL") v.scale = std::pow(10, atoi(xml["decimals"].c_str()));
+    if (v.type == REAL && v.storage != "DBL") v.scale = std::pow(10, v.decimals);
     if (!xml["missing"].empty()) v.missing = std::stod(xml["missing"]);
     if (!xml["notappl"].empty()) v.not_applicable = std::stod(xml["notappl"]);
     if (v.missing == 0.0 && v.not_applicable == 0.0) v.missing = v.not_applicable = std::nullopt;
     v.is_signed = v.missing.value_or(0) < 0 || v.not_applicable.value_or(0) < 0 ||
                   atof(xml.child("range")["rangeMin"].c_str()) < 0;
-    for (const Element& item : xml.child("valueLabels").children) v.labels.emplace(item["value"], item["label"]);
-    v.file.open(locate(xml["filename"]));
+    for (const Element& item : xml.child("valueLabels").children) v.labels.emplace(item["value"], label_of(item));
+    v.file.open(file_of(xml));
   }
 };

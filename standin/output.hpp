@@ -39,10 +39,27 @@ inline Category categorise(const Value& value, Type type, const Variable* variab
   return c;
 }
 
+inline double to_places(double number, int places) {
+  char digits[512];
+  snprintf(digits, sizeof digits, "%.*f", places, number);
+  return strtod(digits, nullptr);
+}
+
+// as_dimension gives what is left of a stored real once it is a category.
+inline double as_dimension(double number, const Variable& variable) {
+  const std::string& mode = switches["reals"];
+  if (mode == "rounded") return std::round(number);
+  if (mode == "float32") return float(number);
+  if (mode == "six_places") return to_places(number, 6);
+  if (mode == "declared") return to_places(number, variable.decimals);
+  return number;
+}
+
 inline Dimension make_dimension(const Evaluator& evaluator, const Source& source, const Entity* entity) {
   Dimension d{source.type(), source.name, {}, {}};
   const bool trimmed = source.variable && !switches.is("strings", "padded");
-  const bool rounded = source.variable && switches.is("reals", "rounded");
+  const Variable* stored = source.origin().variable;
+  const bool rounded = stored && d.type == REAL && !switches.is("reals", "exact");
   std::vector<Value> distinct{{TOTAL, 0, ""}};
   std::unordered_map<double, uint32_t> numbers;
   std::unordered_map<std::string, uint32_t> texts;
@@ -51,11 +68,12 @@ inline Dimension make_dimension(const Evaluator& evaluator, const Source& source
   for (size_t row = span.begin; row < span.end; row++) {
     Value v = evaluator.value(source, entity, row);
     if (trimmed && d.type == STRING) v.text = trim_right(v.text);
-    if (rounded) v.number = std::round(v.number);
+    if (rounded) v.number = as_dimension(v.number, *stored);
     uint32_t& index = v.state != ORDINARY ? special[v.state] : d.type == STRING ? texts[v.text] : numbers[v.number];
     if (!index) index = distinct.size(), distinct.push_back(v);
     d.of_record.push_back(index);
   }
+  observed_floor::check_categories(source, numbers.size());
   if (long(distinct.size()) > switches.number("max_categories")) throw std::runtime_error("too many categories in " + d.name);
 
   const int place[] = {4, 0, 1, switches.is("missing_order", "last") ? 5 : 2, 3};
@@ -73,10 +91,9 @@ inline Dimension make_dimension(const Evaluator& evaluator, const Source& source
 // The margin rule: an ordinary value counts under itself and under the total, a special one under itself only.
 class CrossTabulator {
  public:
-  explicit CrossTabulator(Output& out) : out(out), cell(out.dimensions.size()), scratch(cell.size()) {
-    std::vector<uint32_t> all(out.dimensions[0].of_record.size());
-    std::iota(all.begin(), all.end(), 0);
-    split(0, all.data(), all.data() + all.size());
+  CrossTabulator(Output& out, std::vector<uint32_t> records)
+      : out(out), cell(out.dimensions.size()), scratch(cell.size()) {
+    split(0, records.data(), records.data() + records.size());
   }
 
  private:
@@ -110,6 +127,15 @@ class CrossTabulator {
   }
 };
 
+inline void add_frequencies(Output& out, const Evaluator& evaluator, const Table& table) {
+  for (const Source* s : table.dimensions) out.dimensions.push_back(make_dimension(evaluator, *s, table.entity));
+  const Span span = evaluator.records(table.entity);
+  std::vector<uint32_t> records;
+  for (size_t row = span.begin; row < span.end; row++)
+    if (evaluator.counted(table, row)) records.push_back(row - span.begin);
+  CrossTabulator{out, std::move(records)};
+}
+
 inline void add_average(Output& out, const Evaluator& evaluator, const Table& table) {
   double sum = 0, count = 0;
   Span span = evaluator.records(table.entity);
@@ -117,8 +143,12 @@ inline void add_average(Output& out, const Evaluator& evaluator, const Table& ta
     Value v = evaluator.value(*table.dimensions[0], table.entity, row);
     if (v.state == ORDINARY) sum += v.number, count++;
   }
-  out.dimensions.push_back({REAL, "value", {categorise({count ? ORDINARY : NO_VALUE, count ? sum / count : 0, ""}, REAL, nullptr)}, {}});
-  out.cells = {0}, out.counts = {1};
+  Value mean{NO_VALUE, 0, ""};
+  if (count) mean = {ORDINARY, sum / count, ""};
+  if (switches.is("average", "rounded")) mean.number = to_places(mean.number, 6);
+  out.dimensions.push_back({REAL, "value", {categorise(mean, REAL, nullptr)}, {}});
+  out.cells = {0};
+  out.counts = {1};
 }
 
 inline void add_area_list(Output& out, const Evaluator& evaluator, const Table& table) {
@@ -135,9 +165,6 @@ inline Output make_output(const Evaluator& evaluator, const Table& table) {
   Output out{table.kind, table.name, {}, {}, {}};
   if (table.kind == Table::AVERAGE) add_average(out, evaluator, table);
   if (table.kind == Table::AREALIST) add_area_list(out, evaluator, table);
-  if (table.kind == Table::FREQ) {
-    for (const Source* s : table.dimensions) out.dimensions.push_back(make_dimension(evaluator, *s, table.entity));
-    CrossTabulator{out};
-  }
+  if (table.kind == Table::FREQ) add_frequencies(out, evaluator, table);
   return out;
 }

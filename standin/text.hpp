@@ -50,3 +50,15 @@ inline std::string from_windows_1252(const std::string& bytes) {
   for (unsigned char c : bytes) append_utf8(out, c >= 0x80 && c < 0xA0 ? high[c - 0x80] : c);
   return out;
 }
+
+// to_latin1 writes a question mark for what Latin-1 lacks.
+inline std::string to_latin1(const std::string& utf8) {
+  std::string out;
+  for (size_t at = 0; at < utf8.size(); at++) {
+    const unsigned char lead = utf8[at];
+    if (lead < 0x80) out += lead;
+    else if (lead == 0xC2 || lead == 0xC3) out += char(lead << 6 | (utf8[at + 1] & 0x3F));
+    else if (lead >= 0xC0) out += '?';
+  }
+  return out;
+}
