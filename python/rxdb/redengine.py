@@ -10,16 +10,20 @@ from rxdb._arguments import PathLike, absolute, engine_library
 from rxdb._progress import ProgressOption, reporting
 
 
-def install_engine(source: PathLike | None = None, sha256: str | None = None) -> dict[str, Any]:
+def install_engine(
+    source: PathLike | None = None, sha256: str | None = None, *, version: str | None = None
+) -> dict[str, Any]:
     """Install RedEngine for this user, and return its path, version, licence terms and the archive's hash.
 
     Args:
         source: a ZIP file or an http(s) URL; by default the vendor's archive for this platform.
-        sha256: the hash that the archive must have.
+        sha256: the hash that the archive must have. Alone, it chooses the known build that has it.
+        version: the vendor's build, such as "1.1.0". By default it is 1.3.0 or, if that does not load, 1.1.0;
+            the result's "passed_over" then says why.
     """
     if source is not None and not str(source).startswith(("http://", "https://")):
         source = absolute(source)
-    installed: dict[str, Any] = _native.call("redengine.install", source=source, sha256=sha256)
+    installed: dict[str, Any] = _native.call("redengine.install", source=source, sha256=sha256, version=version)
     return installed
 
 

@@ -20,7 +20,7 @@ _BROKEN_PIPE = 141
 
 def build_parser() -> Parser:
     parser = Parser(prog="rxdb", description="Turn Redatam censuses into validated, relational Parquet.")
-    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument("--version", dest="print_version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for module in describe, extract, analyse, redengine:
         module.register(commands)
@@ -40,7 +40,7 @@ def _run(parser: Parser, arguments: list[str]) -> int:
         print(_in_our_words(parser, f"warning: {message}"), file=sys.stderr)
 
     options = parser.parse_args(arguments)
-    if options.version:
+    if options.print_version:
         print(f"rxdb {rxdb.__version__}")
         return 0
     if options.command is None:

@@ -17,17 +17,19 @@ def register(commands: Commands) -> None:
     parser = common.command(commands, "engine", install, "install RedEngine, which .rxdb databases need")
     parser.add_argument("action", choices=["install"])
     parser.add_argument("--from", dest="source", metavar="ZIP|URL", help="by default, the vendor's archive")
+    parser.add_argument("--version", metavar="V", help="the vendor's build (default: 1.3.0 if it loads, or else 1.1.0)")
     parser.add_argument("--sha256", metavar="HASH", help="refuse an archive with any other hash")
 
     common.add_database(common.command(commands, "qualify", qualify, "test RedEngine on a small area of a database"))
 
 
 def install(options: Options) -> Outcome:
-    done = rxdb.install_engine(options.source, options.sha256)
+    done = rxdb.install_engine(options.source, options.sha256, version=options.version)
     checked = "as expected" if done["verified"] else "not checked: the vendor publishes none; pin it with --sha256"
     lines = [
         done["licence"],
         "",
+        *(f"Passed over {build['version']}: {build['reason']}" for build in done["passed_over"]),
         f"Archive  {done['source']}",
         f"SHA-256  {done['sha256']} ({checked})",
         f"Installed RedEngine {done['redengine_version']} as {done['library']}",

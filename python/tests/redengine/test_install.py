@@ -13,6 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import rxdb
+from rxdb.cli.spelling import respell
 
 
 @pytest.fixture
@@ -105,3 +106,29 @@ def test_a_library_that_is_not_the_engine(database_path, tmp_path):
     for name, words in [("empty.so", "redc_init"), ("empty.c", "file too short"), ("absent", "rxdb engine install")]:
         with pytest.raises(rxdb.IncompatibleRuntimeError, match=words):
             rxdb.open(database_path, redengine=tmp_path / name)
+
+
+def test_a_version_cannot_go_with_an_archive(run, server, tmp_path):
+    done = run("engine", "install", "--version", "1.1.0", "--from", f"{server}/engine.zip")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--version chooses among the vendor's archives" in done.stderr
+
+
+def test_the_command_passes_the_version_on_and_says_what_was_passed_over(cli, monkeypatch):
+    """The choice of a build is tested in Go, where a local server can take the vendor's place."""
+    versions = []
+
+    def core(operation, *, version, **request):
+        versions.append(version)
+        result = dict.fromkeys(["licence", "source", "sha256", "verified", "library"], "")
+        return result | {"redengine_version": "1.1.0", "passed_over": [{"version": "1.3.0", "reason": "no GLIBC_2.38"}]}
+
+    monkeypatch.setattr("rxdb._native.call", core)
+    assert "Passed over 1.3.0: no GLIBC_2.38" in cli("engine", "install").out
+    assert "Installed RedEngine 1.1.0" in cli("engine", "install", "--version", "1.1.0").out
+    assert versions == [None, "1.1.0"]
+
+
+def test_advice_is_not_respelled():
+    advice = "try build 1.1.0, with `rxdb engine install --version 1.1.0`"
+    assert respell(advice, {"engine", "version"}) == advice
