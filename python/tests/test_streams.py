@@ -63,7 +63,7 @@ def test_a_source_cut_short_under_a_table_is_an_error(tmp_path):
     script = """
         import pathlib, sys, rxdb
         table = rxdb.open(rxdb.sample(sys.argv[1], persons=50_000)).read("PERSONA", ["EDAD"])
-        pathlib.Path(sys.argv[1], "sample_PERSONA_EDAD.rbf").write_bytes(b"")
+        pathlib.Path(sys.argv[1], "sample_persona_edad.rbf").write_bytes(b"")
         try:
             table.to_pylist()
         except rxdb.DatabaseOpenError:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"rxdb/go/internal/base/fault"
 )
@@ -20,15 +21,21 @@ func prepareFolder(folder string) error {
 	}
 	const remedy = "write the sample to a new or empty folder"
 	ours := fileNames()
+	stale := []string{dicxName, dicName}
 	for _, entry := range entries {
-		if !ours[entry.Name()] {
-			return fault.New(fault.Usage, "%s already holds %s; %s", folder, entry.Name(), remedy)
+		name := entry.Name()
+		switch {
+		case ours[name]:
+		case strings.HasPrefix(name, dataPrefix) && ours[strings.ToLower(name)]:
+			stale = append(stale, name) // earlier versions wrote capitals
+		default:
+			return fault.New(fault.Usage, "%s already holds %s; %s", folder, name, remedy)
 		}
 	}
 	if len(entries) > 0 && !holdsSample(folder) {
 		return fault.New(fault.Usage, "%s holds a dictionary that is not a sample's; %s", folder, remedy)
 	}
-	for _, name := range []string{dicxName, dicName} {
+	for _, name := range stale {
 		err := os.Remove(filepath.Join(folder, name))
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err

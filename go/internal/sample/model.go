@@ -7,10 +7,11 @@ import (
 )
 
 const (
-	stem     = "sample"
-	dicName  = stem + ".dic"
-	dicxName = stem + ".dicx"
-	title    = "Censo sintético de rxdb"
+	stem       = "sample"
+	dicName    = stem + ".dic"
+	dicxName   = stem + ".dicx"
+	dataPrefix = stem + "_"
+	title      = "Censo sintético de rxdb"
 )
 
 type entity struct {
@@ -20,8 +21,11 @@ type entity struct {
 	variables []variable
 }
 
-func (e entity) pointerFile() string          { return stem + "_" + e.name + ".ptr" }
-func (e entity) columnFile(v variable) string { return stem + "_" + e.name + "_" + v.name + ".rbf" }
+// dataFile is in lower case, as RedEngine on Linux finds a .dicx's files under no other name.
+func dataFile(name string) string { return strings.ToLower(dataPrefix + name) }
+
+func (e entity) pointerFile() string          { return dataFile(e.name + ".ptr") }
+func (e entity) columnFile(v variable) string { return dataFile(e.name + "_" + v.name + ".rbf") }
 
 // areaVariables returns the names of the code and name variables, empty where there is none.
 func (e entity) areaVariables() (code, name string) {

@@ -76,7 +76,7 @@ func TestSeedDecidesTheBytes(t *testing.T) {
 			t.Errorf("%s differs under one seed", name)
 		}
 	}
-	const ages = "sample_PERSONA_EDAD.rbf"
+	const ages = "sample_persona_edad.rbf"
 	if bytes.Equal(content(t, first, ages), content(t, other, ages)) {
 		t.Error("another seed gave the same ages")
 	}
@@ -108,9 +108,29 @@ func TestOnlyASampleIsReplaced(t *testing.T) {
 	}
 }
 
+func TestASampleWithCapitalsIsReplacedByOneInLowerCase(t *testing.T) {
+	folder, _ := generate(t, 100, 1)
+	err := os.Rename(filepath.Join(folder, "sample_persona.ptr"), filepath.Join(folder, "sample_PERSONA.ptr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Write(t.Context(), Request{Folder: folder, Persons: 50}, nil); err != nil {
+		t.Fatal(err)
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		if entry.Name() != strings.ToLower(entry.Name()) {
+			t.Errorf("%s has capitals", entry.Name())
+		}
+	}
+}
+
 // Users' examples and tests rest on the sample's numbers. The hash is of all its files, in the order of their names.
 func TestASeedGivesTheBytesOfEarlierVersions(t *testing.T) {
-	const want = "60662570ed33d0b90c22c70321c6fd7b6e20c349b89bb50530d34088a835cd15"
+	const want = "cc46a47e357a476c73da5aca282277ebec03ea92998b95544cda6d8797ac1709"
 	folder, _ := generate(t, 100_000, 7) // more than one block
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(fileNames())) {
