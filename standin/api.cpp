@@ -1,4 +1,5 @@
 // The redc_* functions of the stand-in engine.
+#include <chrono>
 #include <ctime>
 #include <thread>
 
@@ -40,14 +41,18 @@ void log_end(const Session& session, clock_t started) {
       std::to_string(double(clock() - started) / CLOCKS_PER_SEC) + "\n");
 }
 
+void spend(const char* cost) { std::this_thread::sleep_for(std::chrono::milliseconds(switches.number(cost))); }
+
 // run returns false where the engine would give no session.
 bool run(Database& database, const char* spc, Session& session, ProgressCallback progress) {
+  spend("program_ms");
   observed_floor::admit(spc);
   Program program;
   Compiler(database, spc).compile(program);
   Selection selection = program.selection;
   for (const Table& table : program.tables) {
     if (progress && progress(nullptr, 1, 0, 100 * session.size() / program.tables.size(), nullptr)) return false;
+    spend("table_ms");
     Output out = make_output(Evaluator(database, selection), table);
     if (switches.is("tables", "first_selected")) selection = {};
     if (out.counts.empty() && switches.is("empty", "thrown")) throw std::runtime_error(table.name + " has no cases");

@@ -7,12 +7,16 @@ _Row = c.CFUNCTYPE(None, c.c_int, c.c_int, c.POINTER(c.c_int), c.POINTER(c.c_voi
 _READERS = {
     1: lambda cell: c.c_int64.from_address(cell).value,
     2: lambda cell: c.c_double.from_address(cell).value,
-    3: lambda cell: c.string_at(cell).decode(),
+    3: lambda cell: c.string_at(cell).decode(errors="backslashreplace"),
 }
 
 
 class RejectedError(Exception):
     pass
+
+
+class ThrownError(RejectedError):
+    """A run-time exception, and not a compile error."""
 
 
 class Client:
@@ -21,17 +25,34 @@ class Client:
         self.api.redc_dictionary_open.restype = self.api.redc_run_program.restype = c.c_void_p
         self.api.redc_init()
         self.dictionary = c.c_void_p(self.api.redc_dictionary_open(str(database).encode(), None, None))
+        if not self.dictionary:
+            raise OSError(f"cannot open {database}")
+        self.names = []  # of the last program's outputs
+
+    def close(self):
+        self.api.redc_dictionary_close(self.dictionary)
 
     def run(self, program, read=True):
         """Return the rows of each output."""
-        messages = []
-        report = _Diagnostic(lambda severity, code, text, message, line, column: messages.append(message.decode()))
-        session = c.c_void_p(self.api.redc_run_program(self.dictionary, program.encode(), report, None))
-        if messages:
-            raise RejectedError(messages[0])
-        outputs = [self._rows(session, i) for i in range(self.api.redc_session_output_count(session)) if read]
+        errors = []
+
+        def report(severity, code, text, message, line, column):
+            errors.append((RejectedError if severity else ThrownError)(message.decode()))
+
+        session = c.c_void_p(self.api.redc_run_program(self.dictionary, program.encode(), _Diagnostic(report), None))
+        if errors:
+            raise errors[0]
+        indexes = range(self.api.redc_session_output_count(session))
+        self.names = [self._name(session, i) for i in indexes]
+        outputs = [self._rows(session, i) for i in indexes if read]
         self.api.redc_session_close(session)
         return outputs
+
+    def _name(self, session, index):
+        name = c.c_char_p()
+        unused = [c.byref(c.c_int()) for _ in range(4)]
+        self.api.redc_session_output_data(session, index, *unused, c.byref(name))
+        return name.value.decode()
 
     def _rows(self, session, index):
         rows = []
