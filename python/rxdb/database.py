@@ -36,10 +36,13 @@ if TYPE_CHECKING:
 class Database(Source):
     """An open Redatam database. Use `rxdb.open` to get one."""
 
+    _note_category = ExtractionWarning
+
     def __init__(self, options: dict[str, Any]) -> None:
         opened = _native.call("open", **options)
         self._handle = opened["handle"]
         self._options = options
+        self._skip_unavailable = options["skip_unavailable"]
         self.path: str = opened["path"]
         self.engine: str = opened["engine"]
 
@@ -54,13 +57,13 @@ class Database(Source):
         partition: str | None = None,
         variables: Names | None = None,
         batch_width: int | None = None,
-        skip_unavailable: bool = False,
+        skip_unavailable: bool | None = None,
         keep_codes: Names | None = None,
         *,
         part_rows: int | None = None,
     ) -> dict[str, Any]:
         """The tables, parts, engine programs and size that `extract` would come to, without extracting."""
-        request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
+        request = self._request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
         request |= positive(part_rows=part_rows)
         described: dict[str, Any] = _native.call("plan", source=self._handle, **request)
         return described
@@ -77,7 +80,7 @@ class Database(Source):
         resume: bool = False,
         overwrite: bool = False,
         validation_level: str = "reaggregate",
-        skip_unavailable: bool = False,
+        skip_unavailable: bool | None = None,
         keep_codes: Names | None = None,
         *,
         part_rows: int | None = None,
@@ -97,13 +100,14 @@ class Database(Source):
             resume: keep the parts that are already written and verified.
             overwrite: replace an earlier dataset, once the new one has passed.
             validation_level: structural, counts, reaggregate or full.
-            skip_unavailable: go on without what cannot be read, and record it in the manifest.
+            skip_unavailable: go on without what cannot be read, and record it in the manifest; by default as
+                given to `open`, unless `variables` names some.
             keep_codes: variables whose every code is a valid value, beside those named to `open`.
             part_rows: about how many rows make a part, the unit of resume and of an executor's work.
             executor: a `concurrent.futures.Executor` or Dask client to run the parts, on shared storage.
             progress: False for silence, True to log even without a terminal, or a function to call.
         """
-        request = _request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
+        request = self._request(entity, selection, partition, variables, batch_width, skip_unavailable, keep_codes)
         request |= {"output": absolute(output), "validation_level": validation_level}
         request |= {"source": self._handle, "resume": resume, "overwrite": overwrite}
         request |= positive(workers=workers, part_rows=part_rows)
@@ -133,6 +137,28 @@ class Database(Source):
         # The dataset's codebook remembers the other choices.
         return Dataset(request["output"], outcome, {"as_declared": self._options["as_declared"]})
 
+    def _request(
+        self,
+        entity: Names | None,
+        selection: Selection | None,
+        partition: str | None,
+        variables: Names | None,
+        batch_width: int | None,
+        skip_unavailable: bool | None,
+        keep_codes: Names | None,
+    ) -> dict[str, Any]:
+        if skip_unavailable is None:
+            skip_unavailable = self._skip_unavailable and variables is None
+        return {
+            "entity": some_names(entity, "entity"),
+            "selection": areas(selection),
+            "partition": partition,
+            "variables": some_names(variables, "variables"),
+            **positive(batch_width=batch_width),
+            "skip_unavailable": skip_unavailable,
+            "keep_codes": names(keep_codes, "keep_codes"),
+        }
+
     def close(self) -> None:
         """Let go of the files and of any engine processes, once the tables read from here are gone too."""
         self._handle.close()
@@ -153,26 +179,6 @@ class Database(Source):
         return self.schema._repr_html_()
 
 
-def _request(
-    entity: Names | None,
-    selection: Selection | None,
-    partition: str | None,
-    variables: Names | None,
-    batch_width: int | None,
-    skip_unavailable: bool,
-    keep_codes: Names | None,
-) -> dict[str, Any]:
-    return {
-        "entity": some_names(entity, "entity"),
-        "selection": areas(selection),
-        "partition": partition,
-        "variables": some_names(variables, "variables"),
-        **positive(batch_width=batch_width),
-        "skip_unavailable": skip_unavailable,
-        "keep_codes": names(keep_codes, "keep_codes"),
-    }
-
-
 def open(
     path: PathLike,
     engine: str | None = None,
@@ -182,6 +188,7 @@ def open(
     as_declared: bool = False,
     keep_codes: Names | None = None,
     missing: MissingCodes | None = None,
+    skip_unavailable: bool = False,
     redengine: PathLike | None = None,
     parents: Mapping[str, str] | None = None,
     timeout: float | None = None,
@@ -195,6 +202,7 @@ def open(
         as_declared: follow the dictionary's missing codes to the letter, as Redatam does, whatever their labels say.
         keep_codes: variables whose every code is a valid value.
         missing: further codes that mean missing, by variable, such as {"EDAD": [998, 999]}.
+        skip_unavailable: leave out, with a warning, the variables that cannot be read and that a call does not name.
         redengine: the RedEngine library or its folder, if it is not in a usual place.
         parents: each entity's parent, where RedEngine's probes cannot tell.
         timeout: the seconds that one RedEngine program may take.
@@ -206,6 +214,7 @@ def open(
         "timeout": timeout,
         "data": None if data is None else absolute(data),
         **reading(as_declared, keep_codes, missing),
+        "skip_unavailable": skip_unavailable,
         "redengine": engine_library(redengine),
         "parents": parents and dict(parents),
     }

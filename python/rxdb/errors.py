@@ -88,7 +88,7 @@ class EngineError(Error):
 
 
 class ExtractionWarning(UserWarning):
-    """An extraction succeeded, with something that its user should know."""
+    """An extraction, or a read of a database, succeeded with something that its user should know."""
 
 
 class SubsetWarning(UserWarning):

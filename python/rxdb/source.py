@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rxdb import _native
 from rxdb._arguments import Names, Selection, areas, names, some_names
@@ -26,6 +26,9 @@ class Source:
 
     _handle: _native.Handle
     _schema: Schema | None = None
+    _skip_unavailable = False
+    # A dataset's tables note that it is a subset, and a database's what was skipped.
+    _note_category: type[Warning] = SubsetWarning
 
     @property
     def schema(self) -> Schema:
@@ -56,7 +59,7 @@ class Source:
             codes: give the stored codes in place of nulls.
         """
         request = {"entity": entity, "columns": some_names(columns, "columns"), "selection": areas(selection)}
-        return Table(_native.call("read", source=self._handle, labels=labels, states=states, codes=codes, **request))
+        return self._table("read", labels=labels, states=states, codes=codes, **request)
 
     def tabulate(
         self,
@@ -78,9 +81,12 @@ class Source:
             suppress: leave out the cells of fewer records than this.
         """
         request = {"entity": entity, "by": names(by, "by"), "selection": areas(selection), "weight": weight}
-        table = Table(_native.call("tabulate", source=self._handle, labels=labels, suppress=suppress, **request))
+        return self._table("tabulate", labels=labels, suppress=suppress, **request)
+
+    def _table(self, operation: str, **request: Any) -> Table:
+        table = Table(_native.call(operation, source=self._handle, skip_unavailable=self._skip_unavailable, **request))
         for note in table.notes:
-            warnings.warn(note, SubsetWarning, stacklevel=2)
+            warnings.warn(note, self._note_category, stacklevel=3)
         return table
 
     def areas(self, name: str | None = None, entity: str | None = None) -> Listing[Area]:

@@ -49,5 +49,6 @@ func mustBeReadable(ctx context.Context, db engine.Database, tables []engine.Pro
 	if slices.ContainsFunc(problems, func(p engine.Problem) bool { return p.Variable == "" }) {
 		return unreadable(problems, "Check that the database is whole, and that all its files are of one release.")
 	}
-	return unreadable(problems, "Only a read or tabulation that names other columns can do without these.")
+	return unreadable(problems, "To go on without these, open the database with `skip_unavailable=True` "+
+		"and do not name them.")
 }

@@ -95,6 +95,7 @@ def add_open_options(parser: Parser) -> None:
     group.add_argument("--engine", choices=["native", "redengine"], help="by default native, except for .rxdb")
     group.add_argument("--encoding", help="code page of a classic database's text (default: UTF-8 or cp1252)")
     group.add_argument("--data", metavar="FOLDER", help="where the data files are, if not with the dictionary")
+    group.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
     group.add_argument("--redengine", metavar="PATH", help="the RedEngine library or its folder")
     group.add_argument("--parents", type=pairs, action="extend", metavar="CHILD=PARENT,...", help="the entity tree")
     group.add_argument("--timeout", type=float, metavar="SECONDS", help="limit on one RedEngine program")
@@ -112,7 +113,8 @@ def add_source(parser: Parser) -> None:
 
 def opening(options: Options) -> dict[str, Any]:
     """The keywords of `open` that say how to reach a database."""
-    keywords = {name: getattr(options, name) for name in ("engine", "encoding", "data", "redengine", "timeout")}
+    names = "engine", "encoding", "data", "skip_unavailable", "redengine", "timeout"
+    keywords = {name: getattr(options, name) for name in names}
     return {**keywords, "parents": dict(options.parents) if options.parents else None}
 
 

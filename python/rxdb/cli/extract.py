@@ -30,7 +30,6 @@ def _add_request(parser: common.Parser) -> None:
     common.add_names(parser, "--entity", "only these tables and their ancestors'")
     common.add_selection(parser)
     common.add_names(parser, "--variables", "only these variables")
-    parser.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
     parser.add_argument("--partition", metavar="ENTITY", help="the level of area that one engine query selects")
     parser.add_argument("--batch-width", type=int, metavar="N", help="variables in one RedEngine table")
     parser.add_argument("--part-rows", type=int, metavar="N", help="about how many rows make a part")

@@ -29,6 +29,8 @@ type Request struct {
 	Codes bool `json:"codes"`
 	// Limit is the most rows to give; 0 is all.
 	Limit int64 `json:"limit"`
+	// SkipUnavailable leaves out of the default columns the variables that cannot be read.
+	SkipUnavailable bool `json:"skip_unavailable"`
 	// noAnswerCodes leaves the variables' NoAnswers as values, for formats that declare them missing.
 	noAnswerCodes bool
 }
@@ -39,10 +41,28 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Request: request}
-	if r.columns, err = resolveColumns(source, e, request); err != nil {
+	if !request.SkipUnavailable || request.Columns != nil {
+		return newTable(ctx, source, e, request, nil)
+	}
+	columns := defaultColumns(source, e, false)
+	skipped, err := scan.Skip(ctx, source, e, columns)
+	if err != nil {
 		return nil, err
 	}
+	if len(skipped.From(columns)) == 0 {
+		skipped = nil // a root has no keys, so nothing is left, and the scan says why
+	}
+	return newTable(ctx, source, e, request, skipped)
+}
+
+func newTable(
+	ctx context.Context, source scan.Source, e *schema.Entity, request Request, skipped scan.Skipped,
+) (*result.Table, error) {
+	columns, err := resolveColumns(source, e, request)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Request: request, columns: skipped.From(columns)}
 	rows := scan.Request{
 		Entity:    e,
 		Selection: request.Selection,
@@ -55,10 +75,11 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	}
 	r.describe()
 	t := &result.Table{Schema: r.schema, Rows: r.scan.Rows, Variables: r.variables, Batches: r.batches}
+	t.Notes = skipped.Notes(e)
 	t.First = func(ctx context.Context, n int64) (*result.Table, error) {
 		first := request
 		first.Limit = n
-		return New(ctx, source, first)
+		return newTable(ctx, source, e, first, skipped)
 	}
 	t.Coded = func(ctx context.Context) (*result.Table, error) {
 		coded := request
@@ -66,7 +87,7 @@ func New(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 		coded.Codes = false
 		coded.States = true
 		coded.noAnswerCodes = true
-		return New(ctx, source, coded)
+		return newTable(ctx, source, e, coded, skipped)
 	}
 	return t, nil
 }

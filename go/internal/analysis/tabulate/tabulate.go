@@ -28,6 +28,8 @@ type Request struct {
 	// Suppress leaves out cells of fewer records. A blanked count would still
 	// show that someone with those traits lives there, as empty cells have no row.
 	Suppress int64 `json:"suppress"`
+	// SkipUnavailable counts without the dictionary's weight if that cannot be read.
+	SkipUnavailable bool `json:"skip_unavailable"`
 }
 
 // tabulation is a request with its names resolved.
@@ -54,6 +56,10 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if t.weight, err = weight(source, e, request.Weight); err != nil {
 		return nil, err
 	}
+	skipped, err := t.skipWeight(ctx, source, e)
+	if err != nil {
+		return nil, err
+	}
 	columns := slices.Clone(t.by)
 	if t.weight != nil {
 		columns = append(columns, *t.weight)
@@ -68,7 +74,24 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 		return nil, err
 	}
 	found.compact(request.Suppress)
-	return t.table(ctx, source, found)
+	table, err := t.table(ctx, source, found)
+	if err != nil {
+		return nil, err
+	}
+	table.Notes = append(table.Notes, skipped.Notes(e)...)
+	return table, nil
+}
+
+// skipWeight drops a weight that cannot be read, the only variable that the user may not have named.
+func (t *tabulation) skipWeight(ctx context.Context, source scan.Source, e *schema.Entity) (scan.Skipped, error) {
+	if !t.SkipUnavailable || t.Weight != "" || t.weight == nil {
+		return nil, nil
+	}
+	skipped, err := scan.Skip(ctx, source, e, []layout.Column{*t.weight})
+	if len(skipped) > 0 {
+		t.weight = nil
+	}
+	return skipped, err
 }
 
 func dimensions(source scan.Source, e *schema.Entity, names []string) (by []layout.Column, _ error) {
