@@ -25,6 +25,7 @@ func (d *database) current(c *call) (*open.Source, error) {
 		if err != nil {
 			return nil, err
 		}
+		d.request.Findings = nil // they would not hold for files that have changed
 		if d.open != nil {
 			d.open.release()
 		}
@@ -73,7 +74,7 @@ func init() {
 		if err != nil {
 			return nil, err
 		}
-		return keepSchema(s.Database.Schema(), inspection), nil
+		return keepSchema(inspection.Schema, inspection), nil
 	})
 	onDatabase("plan", func(c *call, s *open.Source, request struct {
 		sourceRequest

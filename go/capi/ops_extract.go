@@ -40,7 +40,8 @@ func init() {
 		if err != nil {
 			return nil, err
 		}
-		return map[string]any{"handle": c.keepWithUses(j, j.Close), "tasks": j.Tasks()}, nil
+		handle := c.keepWithUses(j, j.Close)
+		return map[string]any{"handle": handle, "tasks": j.Tasks(), "findings": s.Database.Findings()}, nil
 	})
 	onDatabase("extract.task", func(c *call, s *open.Source, request struct {
 		sourceRequest

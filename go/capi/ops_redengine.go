@@ -3,7 +3,6 @@ package main
 import "C"
 
 import (
-	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine"
 	"rxdb/go/internal/engine/redengine/install"
 	"rxdb/go/internal/engine/redengine/worker"
@@ -21,8 +20,8 @@ func init() {
 		worker.SetCommand(request.Python, "-I", "-S", "-c", workerScript, request.Library)
 		return nil, nil
 	})
-	register("redengine.qualify", func(c *call, options engine.Options) (any, error) {
-		return qualify.Run(c, options, func(step string) { c.report(progress{Stage: "qualify", Message: step}) })
+	register("redengine.qualify", func(c *call, request qualify.Request) (any, error) {
+		return qualify.Run(c, request, func(step string) { c.report(progress{Stage: "qualify", Message: step}) })
 	})
 	register("redengine.install", func(c *call, request install.Request) (any, error) {
 		return install.Install(c, request, func(library string) (string, error) {

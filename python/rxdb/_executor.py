@@ -38,11 +38,11 @@ def extract(
         executor = executor.get_executor(pure=False)
     if not hasattr(executor, "submit"):
         raise errors.UsageError(f"executor takes a concurrent.futures.Executor or a Dask client, not {executor!r}")
-    options = json.dumps(opening)
-    _driving[options] = request["source"]
     begun = None
     try:
         begun = _native.call("extract.begin", report, **request)
+        options = json.dumps(opening | {"findings": begun["findings"]})  # so that no worker discovers them again
+        _driving[options] = request["source"]
         _run_all(executor, options, begun["tasks"] or [], report)
         outcome = _native.call("extract.finish", report, job=begun["handle"])
         begun["handle"].close()  # here too, so that the lock goes even if Ctrl-C cuts one of the two short

@@ -47,7 +47,7 @@ class Database(Source):
         self.engine: str = opened["engine"]
 
     def inspect(self) -> Schema:
-        """The codebook, with the source's hashes, the engine's capabilities and any warnings."""
+        """The codebook, with every entity's rows, the source's hashes, the engine's capabilities and any warnings."""
         return Schema(_native.call("inspect", source=self._handle))
 
     def plan(
@@ -191,6 +191,7 @@ def open(
     skip_unavailable: bool = False,
     redengine: PathLike | None = None,
     parents: Mapping[str, str] | None = None,
+    area_codes: Mapping[str, str] | None = None,
     timeout: float | None = None,
 ) -> Database:
     """Open a dictionary (.dic, .dicx or .rxdb), or a folder or ZIP file that holds exactly one database.
@@ -205,6 +206,7 @@ def open(
         skip_unavailable: leave out, with a warning, the variables that cannot be read and that a call does not name.
         redengine: the RedEngine library or its folder, if it is not in a usual place.
         parents: each entity's parent, where RedEngine's probes cannot tell.
+        area_codes: each area's code variable, or "" for none, where RedEngine does not name them.
         timeout: the seconds that one RedEngine program may take.
     """
     options = {
@@ -217,6 +219,7 @@ def open(
         "skip_unavailable": skip_unavailable,
         "redengine": engine_library(redengine),
         "parents": parents and dict(parents),
+        "area_codes": area_codes and dict(area_codes),
     }
     return Database(options)
 

@@ -33,15 +33,25 @@ def qualify(
     *,
     redengine: PathLike | None = None,
     parents: Mapping[str, str] | None = None,
+    area_codes: Mapping[str, str] | None = None,
     timeout: float | None = None,
+    log: PathLike | None = None,
     progress: ProgressOption = None,
 ) -> dict[str, Any]:
     """Try RedEngine on a small area of a database, in several ways that must agree.
 
-    The result holds no record values. Its "ok" says whether every step passed, and its "text" is fit for a bug
-    report. The arguments are those of `rxdb.open`.
+    It also measures the engine's costs, which later plans go by. The result holds no record values. Its "ok" says
+    whether every step passed, and its "text" is fit for a bug report. `log` names a new file for each program, with
+    its diagnostics and the shapes of its outputs. The other arguments are those of `rxdb.open`.
     """
-    options = {"path": absolute(path), "encoding": encoding, "timeout": timeout, "parents": parents and dict(parents)}
+    options = {
+        "path": absolute(path),
+        "encoding": encoding,
+        "timeout": timeout,
+        "parents": parents and dict(parents),
+        "area_codes": area_codes and dict(area_codes),
+        "log": None if log is None else absolute(log),
+    }
     library = engine_library(redengine)
     with reporting(progress) as report:
         found: dict[str, Any] = _native.call("redengine.qualify", report, redengine=library, **options)

@@ -11,6 +11,14 @@ from support import classic, town
 from support.standin import standin  # noqa: F401 (a fixture)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    """Keep what tests discover or install out of the user's folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RXDB_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """Real databases, which belong to their publishers and are not part of the project."""

@@ -6,6 +6,7 @@ package engine
 
 import (
 	"context"
+	"io"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/column"
@@ -19,6 +20,8 @@ type Options struct {
 	// Top is the folder that the user named, where the dictionary lies below it.
 	// Data files may lie anywhere within.
 	Top string `json:"-"`
+	// Archive identifies a database that was unpacked to be read: the path that the user knows it by, and the ZIP file.
+	Archive []File `json:"-"`
 	// Data is a folder of data files that the user named beside the dictionary.
 	Data string `json:"data"`
 	// Encoding names the code page of a classic database's text.
@@ -28,8 +31,16 @@ type Options struct {
 	RedEngine string `json:"redengine"`
 	// Parents maps entities to their parents, where RedEngine's probes cannot tell.
 	Parents map[string]string `json:"parents"`
+	// AreaCodes maps entities to their code variables, where RedEngine does not name them.
+	AreaCodes map[string]string `json:"area_codes"`
 	// Timeout limits one RedEngine program, in seconds.
 	Timeout float64 `json:"timeout"`
+	// Findings are those of another process's Database, and save finding them again.
+	Findings []byte `json:"findings"`
+	// Rediscover ignores what was found out before.
+	Rediscover bool `json:"-"`
+	// Log, if not nil, is told of each RedEngine program.
+	Log io.Writer `json:"-"`
 }
 
 // Database is an open source. Its Tree answers for the root and the areas.
@@ -39,6 +50,10 @@ type Database interface {
 	Runtime() Runtime
 	Traits() Traits
 	Warnings() []string
+	// Fallbacks lists the ways of asking that the engine has failed so far.
+	Fallbacks() []Fallback
+	// Findings is what it took work to learn of the database, for Options.Findings, or nil.
+	Findings() []byte
 	// FilesArrived reports whether a file that was absent when the database was opened is now there.
 	FilesArrived() bool
 	// Files lists the source files that tables depend on, the dictionary first.
@@ -52,10 +67,10 @@ type Database interface {
 	// Counts returns the number of rows of e, which is at or below areas.Level, in each of the areas.
 	// It finds them in another way than Fetch does.
 	Counts(ctx context.Context, areas Areas, e *schema.Entity) ([]int64, error)
-	// Partition chooses the level at which to select the records scoped to scope.
+	// Partition chooses the level at which to select the records of one scope, which is wanted.Areas.Level.
 	// asked is the user's choice or nil, and is scope or an area above it.
-	// The answer is scope or an area above it.
-	Partition(ctx context.Context, scope, asked *schema.Entity) (*schema.Entity, error)
+	// The answer is scope or an area above it. wanted has all the tables, and the wanted rows of the scope.
+	Partition(ctx context.Context, wanted Request, asked *schema.Entity) (*schema.Entity, error)
 	// Workers is how many parts to fetch at once, if the user does not say.
 	Workers() int
 	// Explain says what Fetch would do, without doing it.
@@ -135,6 +150,8 @@ type Request struct {
 	BatchWidth int
 	// Workers is how many engine processes the whole run may use; 0 is Database.Workers.
 	Workers int
+	// Apart says that Workers are for this request alone, beside those of other requests.
+	Apart bool
 	// CountOnly says that only Count and Coding will be called.
 	CountOnly bool
 }
@@ -187,8 +204,17 @@ func (p Problem) String() string {
 type Explanation struct {
 	Programs int64 `json:"programs"`
 	FreqRows int64 `json:"freq_rows"`
+	// Seconds is the engine's projected time in one process, where its costs have been measured.
+	Seconds float64 `json:"engine_seconds,omitempty"`
 	// Examples are the programs of the first partition.
 	Examples []string `json:"examples,omitempty"`
+}
+
+// Fallback is a way of asking that an engine failed, and what is done in its place.
+type Fallback struct {
+	Form    string `json:"form"`
+	Instead string `json:"instead"`
+	Cause   string `json:"cause"`
 }
 
 // Runtime identifies an engine and what it can do. Its JSON is hashed into each

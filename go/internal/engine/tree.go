@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 
@@ -224,4 +225,28 @@ func RowsPerArea(t Tree, areas Areas, e *schema.Entity) ([]int64, error) {
 		}
 	}
 	return counts, nil
+}
+
+// CountedSchema returns a database's schema with the rows of every entity that can be read, counting them if need be.
+func CountedSchema(ctx context.Context, db Database) (*schema.Schema, error) {
+	s := db.Schema().Copy()
+	whole := Areas{Level: db.Schema().Root(), Spans: []column.Span{{Hi: 1}}}
+	for i, e := range db.Schema().Entities {
+		if e.Rows != nil {
+			continue
+		}
+		problems, err := db.Unavailable(ctx, []Projection{{Entity: e}})
+		if err != nil {
+			return nil, err
+		}
+		if len(problems) > 0 {
+			continue
+		}
+		counts, err := db.Counts(ctx, whole, e)
+		if err != nil {
+			return nil, err
+		}
+		s.Entities[i].Rows = &counts[0]
+	}
+	return s, nil
 }

@@ -16,28 +16,12 @@ func codebook(s *schema.Schema, tables []engine.Projection) *schema.Schema {
 	book := &schema.Schema{Name: s.Name}
 	copies := map[*schema.Entity]*schema.Entity{}
 	for _, t := range tables {
-		e := copyEntity(t, copies[t.Entity.Parent])
+		e := t.Entity.CopyUnder(copies[t.Entity.Parent], t.Variables)
+		e.Rows = nil
 		copies[t.Entity] = e
 		book.Entities = append(book.Entities, e)
 	}
 	return book
-}
-
-func copyEntity(t engine.Projection, parent *schema.Entity) *schema.Entity {
-	e := new(*t.Entity)
-	e.Parent = parent
-	e.Children = nil
-	e.Rows = nil
-	e.Variables = []*schema.Variable{}
-	if parent != nil {
-		parent.Children = append(parent.Children, e)
-	}
-	for _, original := range t.Variables {
-		v := new(*original)
-		v.Entity = e
-		e.Variables = append(e.Variables, v)
-	}
-	return e
 }
 
 // sumUp gives a codebook's entity what its parts found, and counts its variables' values that are out of range.

@@ -80,6 +80,7 @@ func (j *Job) collectTasks(ctx context.Context) error {
 func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, err error) {
 	m = j.draftManifest()
 	m.Fingerprint = dataset.Fingerprint(j.checkpoints)
+	m.Fallbacks = j.allFallbacks()
 	for i, checkpoint := range j.checkpoints {
 		m.Parts[i] = checkpoint.Entry(dataset.Hash(dataset.Encode(checkpoint)))
 	}

@@ -76,3 +76,19 @@ func (j *Job) sourceManifest(files []engine.File) dataset.SourceManifest {
 	}
 	return m
 }
+
+func recordedFallbacks(db engine.Database) (recorded []dataset.Fallback) {
+	for _, taken := range db.Fallbacks() {
+		recorded = append(recorded, dataset.Fallback(taken))
+	}
+	return recorded
+}
+
+// allFallbacks lists each that any part was written with, once.
+func (j *Job) allFallbacks() (all []dataset.Fallback) {
+	for _, checkpoint := range j.checkpoints {
+		all = append(all, checkpoint.Fallbacks...)
+	}
+	slices.SortStableFunc(all, func(a, b dataset.Fallback) int { return cmp.Compare(a.Form, b.Form) })
+	return slices.CompactFunc(all, func(a, b dataset.Fallback) bool { return a.Form == b.Form })
+}

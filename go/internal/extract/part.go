@@ -26,6 +26,8 @@ type writer struct {
 	advance  func(rows int64)
 	// mayCommit is asked before a file is put in place.
 	mayCommit func() error
+	// apart says that the workers are this writer's own, beside those of others on the same database.
+	apart bool
 }
 
 func newWriter(
@@ -66,7 +68,7 @@ func (w *writer) writePart(
 	var records engine.Records
 	if len(part.Partitions) > 0 {
 		request := engine.Request{
-			Areas: part.Areas, Tables: part.Tables, BatchWidth: task.BatchWidth, Workers: w.workers,
+			Areas: part.Areas, Tables: part.Tables, BatchWidth: task.BatchWidth, Workers: w.workers, Apart: w.apart,
 		}
 		if records, err = w.db.Fetch(ctx, request); err != nil {
 			return nil, err
@@ -85,6 +87,7 @@ func (w *writer) writePart(
 			return nil, err
 		}
 	}
+	checkpoint.Fallbacks = recordedFallbacks(w.db)
 	if checkpoint.SourceHash, err = sourceHash(); err != nil {
 		return nil, err
 	}

@@ -43,6 +43,7 @@ func RunTask(ctx context.Context, db engine.Database, task Task) error {
 	}
 	w := newWriter(db, folder, level, 1, func(int64) {})
 	w.mayCommit = folder.Admitted
+	w.apart = true
 	_, err = w.writePart(ctx, &task, part, func() (string, error) { return task.SourceHash, nil })
 	return err
 }

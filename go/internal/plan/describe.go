@@ -9,14 +9,16 @@ import (
 
 // Description shows a plan without running it.
 type Description struct {
-	Parts          []PartDescription `json:"parts"`
-	Rows           map[string]int64  `json:"rows"`
-	Programs       int64             `json:"programs"`
-	FreqRows       int64             `json:"freq_rows"`
-	EstimatedBytes int64             `json:"estimated_bytes"`
-	Skipped        []engine.Problem  `json:"skipped"`
-	LeftOut        []string          `json:"left_out"`
-	Warnings       []string          `json:"warnings"`
+	Parts    []PartDescription `json:"parts"`
+	Rows     map[string]int64  `json:"rows"`
+	Programs int64             `json:"programs"`
+	FreqRows int64             `json:"freq_rows"`
+	// EngineSeconds is projected for one process, once `qualify` has measured the engine.
+	EngineSeconds  float64          `json:"engine_seconds,omitempty"`
+	EstimatedBytes int64            `json:"estimated_bytes"`
+	Skipped        []engine.Problem `json:"skipped"`
+	LeftOut        []string         `json:"left_out"`
+	Warnings       []string         `json:"warnings"`
 }
 
 // PartDescription is one part of a Description.
@@ -51,6 +53,7 @@ func Describe(ctx context.Context, db engine.Database, r Request) (*Description,
 		}
 		d.Parts = append(d.Parts, described)
 		d.Programs += described.Programs
+		d.EngineSeconds += described.Seconds
 		d.FreqRows += described.FreqRows
 		d.EstimatedBytes += described.EstimatedBytes
 		for table, rows := range described.Rows {

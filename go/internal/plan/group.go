@@ -32,7 +32,7 @@ func groupTables(
 	selected selection.Selection, asked *schema.Entity,
 ) (groups []*group, err error) {
 	for _, t := range tables {
-		level, ranged, err := partitionLevel(ctx, db, t.Entity, asked)
+		level, ranged, err := partitionLevel(ctx, db, tables, selected, t.Entity, asked)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +53,8 @@ func groupTables(
 
 // partitionLevel is the level at which the engine selects e. ranged says that any range of its areas will do.
 func partitionLevel(
-	ctx context.Context, db engine.Database, e, asked *schema.Entity,
+	ctx context.Context, db engine.Database, tables []engine.Projection,
+	selected selection.Selection, e, asked *schema.Entity,
 ) (level *schema.Entity, ranged bool, err error) {
 	if e.Scope().IsRoot() {
 		return e.Scope(), false, nil
@@ -61,7 +62,11 @@ func partitionLevel(
 	if asked != nil && !asked.Contains(e) {
 		asked = nil
 	}
-	level, err = db.Partition(ctx, e.Scope(), asked)
+	wanted, err := selected.Cover(db, e, e.Scope())
+	if err != nil {
+		return nil, false, err
+	}
+	level, err = db.Partition(ctx, engine.Request{Areas: wanted, Tables: tables}, asked)
 	return level, asked == nil && db.Traits().RandomAccess, err
 }
 

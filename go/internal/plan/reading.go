@@ -15,7 +15,7 @@ func ForReading(
 ) (requests []engine.Request, rows int64, err error) {
 	last := len(tables) - 1
 	e := tables[last].Entity
-	level, ranged, err := partitionLevel(ctx, db, e, nil)
+	level, ranged, err := partitionLevel(ctx, db, tables, selected, e, nil)
 	if err != nil {
 		return nil, 0, err
 	}

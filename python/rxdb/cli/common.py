@@ -60,6 +60,12 @@ def pairs(text: str) -> list[tuple[str, str]]:
     return [(key.strip(), value.strip()) for key, _, value in found]
 
 
+def _code_variables(text: str) -> list[tuple[str, str]]:
+    """Parse pairs, of which one like `ZONA=` says that a level has no codes."""
+    items = [item.strip() for item in text.split(",")]
+    return [(item[:-1].strip(), "") if item.endswith("=") else pairs(item)[0] for item in items]
+
+
 def _missing_codes(text: str) -> tuple[str, list[str]]:
     name, _, codes = text.partition("=")
     if not name.strip() or not codes.strip():
@@ -98,6 +104,9 @@ def add_open_options(parser: Parser) -> None:
     group.add_argument("--skip-unavailable", action="store_true", help="go on without what cannot be read")
     group.add_argument("--redengine", metavar="PATH", help="the RedEngine library or its folder")
     group.add_argument("--parents", type=pairs, action="extend", metavar="CHILD=PARENT,...", help="the entity tree")
+    group.add_argument(
+        "--area-codes", type=_code_variables, action="extend", metavar="AREA=VARIABLE,...", help="the areas' codes"
+    )
     group.add_argument("--timeout", type=float, metavar="SECONDS", help="limit on one RedEngine program")
 
 
@@ -115,7 +124,8 @@ def opening(options: Options) -> dict[str, Any]:
     """The keywords of `open` that say how to reach a database."""
     names = "engine", "encoding", "data", "skip_unavailable", "redengine", "timeout"
     keywords = {name: getattr(options, name) for name in names}
-    return {**keywords, "parents": dict(options.parents) if options.parents else None}
+    mappings = {name: dict(getattr(options, name) or ()) or None for name in ("parents", "area_codes")}
+    return keywords | mappings
 
 
 def open_database(options: Options) -> rxdb.Database:

@@ -85,6 +85,8 @@ def plan(options: Options) -> Outcome:
     totals = [counted(len(parts), "part"), f"about {described['estimated_bytes'] / 1e6:,.1f} MB of Parquet"]
     if described["programs"]:
         totals += [counted(described["programs"], "program"), counted(described["freq_rows"], "FREQ row")]
+    if "engine_seconds" in described:
+        totals.append(f"about {described['engine_seconds']:,.0f} s of one engine process")
     warnings = [f"warning: {warning}" for warning in described["warnings"]]
     return Outcome(described, "\n\n".join([*blocks, ", ".join(totals)]), remarks=warnings)
 

@@ -20,7 +20,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--version", metavar="V", help="the vendor's build (default: 1.3.0 if it loads, or else 1.1.0)")
     parser.add_argument("--sha256", metavar="HASH", help="refuse an archive with any other hash")
 
-    common.add_database(common.command(commands, "qualify", qualify, "test RedEngine on a small area of a database"))
+    parser = common.command(commands, "qualify", qualify, "test and time RedEngine on small areas of a database")
+    common.add_database(parser)
+    parser.add_argument("--log", metavar="FILE", help="a new file for each program and its outcome, without values")
 
 
 def install(options: Options) -> Outcome:
@@ -45,7 +47,9 @@ def qualify(options: Options) -> Outcome:
         options.encoding,
         redengine=options.redengine,
         parents=dict(options.parents or ()),
+        area_codes=dict(options.area_codes or ()),
         timeout=options.timeout,
+        log=options.log,
         progress=not options.quiet,
     )
     failures = [step["error"] for step in report["steps"] if step["error"]]

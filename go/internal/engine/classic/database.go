@@ -109,9 +109,12 @@ func (db *database) codeColumn(area *schema.Entity) *storedColumn {
 	return db.columns[area][area.VariableNamed(area.CodeVariable).Name]
 }
 
-func (db *database) Partition(_ context.Context, scope, asked *schema.Entity) (*schema.Entity, error) {
-	return cmp.Or(asked, scope), nil
+func (db *database) Partition(_ context.Context, wanted engine.Request, asked *schema.Entity) (*schema.Entity, error) {
+	return cmp.Or(asked, wanted.Areas.Level), nil
 }
+
+func (db *database) Fallbacks() []engine.Fallback { return nil }
+func (db *database) Findings() []byte             { return nil }
 
 func (db *database) Explain(context.Context, engine.Request) (engine.Explanation, error) {
 	return engine.Explanation{}, nil

@@ -12,6 +12,7 @@ import (
 
 // Inspection is everything that can be said of a database without extracting it.
 type Inspection struct {
+	Schema         *schema.Schema `json:"-"`
 	Name           string         `json:"name"`
 	Source         inspectedFiles `json:"source"`
 	Runtime        engine.Runtime `json:"runtime"`
@@ -38,8 +39,12 @@ func (source *Source) Inspect(ctx context.Context) (*Inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := db.Schema()
+	s, err := engine.CountedSchema(ctx, db)
+	if err != nil {
+		return nil, err
+	}
 	out := &Inspection{
+		Schema:         s,
 		Name:           s.Name,
 		Source:         inspectedFiles{Path: source.Path, Files: files},
 		Runtime:        db.Runtime(),

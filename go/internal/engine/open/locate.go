@@ -34,6 +34,7 @@ func (s *Source) locate(ctx context.Context, named string) error {
 		return fault.Wrap(fault.DatabaseOpen, err, "cannot find %s", named)
 	}
 	s.archive = found.archive
+	s.Options.Archive = []engine.File{{Path: s.Path}, s.archive.outermost}
 	if s.unpacked, err = f.scratchPath(); err != nil {
 		return err
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/cache"
 	"rxdb/go/internal/engine/redengine/catalog"
+	"rxdb/go/internal/engine/redengine/fallback"
 	"rxdb/go/internal/engine/redengine/stage"
 	"rxdb/go/internal/engine/redengine/worker"
 	"rxdb/go/internal/model/column"
@@ -17,18 +20,28 @@ import (
 type database struct {
 	catalog  *catalog.Catalog
 	pool     *worker.Pool
+	greeting *worker.Greeting
 	files    []engine.File
 	runtime  engine.Runtime
-	identity map[*schema.Entity]identity // by scope
+	// badNumbers has the scopes whose records the engine numbers wrongly.
+	badNumbers map[string]engine.Problem
 
-	trying   sync.Mutex
-	problems map[string]*engine.Problem // by full name; nil for a variable that works
+	entry cache.Entry
+	// opening is what the ladder had learnt when the database was first opened. A later failure may be chance.
+	opening fallback.State
+	// rememberedAt is the number of programs that had run when the entry was last written.
+	rememberedAt atomic.Int64
+
+	trying sync.Mutex
+	trials map[string]*engine.Problem // by full name; nil for a variable that works
 }
 
 func (db *database) Schema() *schema.Schema                  { return db.catalog.Schema }
 func (db *database) Runtime() engine.Runtime                 { return db.runtime }
 func (db *database) Files([]engine.Projection) []engine.File { return db.files }
 func (db *database) Workers() int                            { return worker.DefaultSize() }
+
+func (db *database) Fallbacks() []engine.Fallback { return db.catalog.Runner.Ladder.State().Taken }
 
 func (db *database) FilesArrived() bool { return false }
 
@@ -53,13 +66,13 @@ func (db *database) Close() error {
 
 func (db *database) Warnings() (warnings []string) {
 	for _, e := range db.Schema().Entities {
-		if problem := db.entityProblem(e); problem != nil {
+		if problem := db.catalog.Problem(e); problem != nil {
 			warnings = append(warnings, problem.String())
-		} else if err := db.identity[e].failure; err != nil {
+		} else if err := db.numbersFailure(e); err != nil {
 			warnings = append(warnings, err.Error())
 		}
 		for _, v := range e.Variables {
-			if hasOwnAlias(v) {
+			if catalog.HasOwnAlias(v) {
 				const warning = " has an alias equal to its name, which RedEngine is known to reject as ambiguous"
 				warnings = append(warnings, v.FullName()+warning)
 			}
@@ -68,15 +81,18 @@ func (db *database) Warnings() (warnings []string) {
 	return append(warnings, db.pool.Warnings()...)
 }
 
-func (db *database) Counts(_ context.Context, areas engine.Areas, e *schema.Entity) (counts []int64, _ error) {
-	if problem := db.entityProblem(e); problem != nil {
+func (db *database) Counts(ctx context.Context, areas engine.Areas, e *schema.Entity) (counts []int64, _ error) {
+	if problem := db.catalog.Problem(e); problem != nil {
 		return nil, fault.New(problem.Kind, "%s", problem)
 	}
-	for _, span := range areas.Spans {
-		for row := span.Lo; row < span.Hi; row++ {
-			area := catalog.Area{Level: areas.Level, Row: row}
-			counts = append(counts, int64(db.catalog.Under(area, e).Len()))
+	if e.IsRecord() {
+		defer db.remember()
+		if err := db.catalog.Count(ctx, areas, e); err != nil {
+			return nil, err
 		}
+	}
+	for _, area := range catalog.Each(areas.Level, areas.Spans...) {
+		counts = append(counts, int64(db.catalog.Records(area, e)))
 	}
 	return counts, nil
 }
@@ -86,25 +102,32 @@ func (db *database) Undecodable(context.Context, []engine.Projection) ([]engine.
 	return nil, nil
 }
 
-func (db *database) Explain(_ context.Context, request engine.Request) (engine.Explanation, error) {
-	return stage.Explain(db.catalog, request)
+func (db *database) Explain(ctx context.Context, request engine.Request) (engine.Explanation, error) {
+	return stage.Explain(ctx, db.catalog, request)
 }
 
 func (db *database) Fetch(ctx context.Context, request engine.Request) (engine.Records, error) {
 	for _, table := range request.Tables {
-		if err := db.identity[table.Entity.Scope()].failure; err != nil && table.Entity.IsRecord() {
+		if err := db.numbersFailure(table.Entity.Scope()); err != nil && table.Entity.IsRecord() {
 			return nil, err
 		}
-		if problem := db.entityProblem(table.Entity); problem != nil {
+		if problem := db.catalog.Problem(table.Entity); problem != nil {
 			return nil, fault.New(problem.Kind, "%s", problem)
 		}
 		if err := refuseKeptCodes(table.Variables); err != nil {
 			return nil, err
 		}
 	}
-	workers := cmp.Or(request.Workers, db.Workers())
-	db.pool.Resize(workers)
-	records, err := stage.Fetch(ctx, db.catalog, request, workers)
+	request.Workers = cmp.Or(request.Workers, db.Workers())
+	if request.Apart {
+		defer db.pool.Widen(request.Workers)()
+	} else {
+		db.pool.Resize(request.Workers)
+	}
+	records, err := stage.Fetch(ctx, db.catalog, request)
+	if kind := fault.KindOf(err); kind == fault.Validation || kind == fault.Identity {
+		db.forget() // what was remembered may be the cause
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/stage"
 	"rxdb/go/internal/model/schema"
@@ -15,21 +16,23 @@ import (
 const largestPartition = runner.RowsPerProgram >> stage.DefaultWidth
 
 // Partition implements engine.Database.
-func (db *database) Partition(_ context.Context, scope, asked *schema.Entity) (*schema.Entity, error) {
-	if err := db.identity[scope].failure; err != nil {
-		return nil, err
+func (db *database) Partition(
+	ctx context.Context, wanted engine.Request, asked *schema.Entity,
+) (*schema.Entity, error) {
+	scope := wanted.Areas.Level
+	isWanted := func(e *schema.Entity) bool {
+		return slices.ContainsFunc(wanted.Tables, func(t engine.Projection) bool { return t.Entity == e })
 	}
-	records := db.recordsIn(scope)
+	records := slices.DeleteFunc(db.recordsIn(scope), func(e *schema.Entity) bool { return !isWanted(e) })
 	if len(records) == 0 {
 		return cmp.Or(asked, db.Schema().Root()), nil // areas are read by code, at any level
 	}
-	levels := db.usableLevels(scope)
-	if len(levels) == 0 {
-		return nil, fault.New(fault.MissingCapability, "this RedEngine can select neither %s nor a level above it; "+
-			"try another build with `rxdb engine install`", scope.Name)
+	if err := db.numbersFailure(scope); err != nil {
+		return nil, err
 	}
+	levels := db.usableLevels(scope)
 	if asked == nil {
-		return db.preferredLevel(scope, levels, records), nil
+		return db.preferredLevel(ctx, wanted.Areas, levels, records)
 	}
 	// A level that cannot be used gives way to the nearest below it.
 	for _, level := range slices.Backward(levels) {
@@ -40,44 +43,47 @@ func (db *database) Partition(_ context.Context, scope, asked *schema.Entity) (*
 	return levels[0], nil
 }
 
-// usableLevels lists those at which the engine can select and number a scope's records, lowest first.
-func (db *database) usableLevels(scope *schema.Entity) (levels []*schema.Entity) {
-	for _, level := range db.catalog.SelectableAbove(scope) {
-		numbersAreRight := level == scope || !db.identity[scope].onlyAtScope
-		if db.catalog.CanNumberWithin(level) && numbersAreRight {
-			levels = append(levels, level)
-		}
+// usableLevels lists those at which to select a scope's records, lowest first. The root is one only for want of others.
+func (db *database) usableLevels(scope *schema.Entity) []*schema.Entity {
+	levels := db.catalog.SelectableAbove(scope)
+	if len(levels) == 1 || db.catalog.Runner.Ladder.Style().AtScope {
+		return levels[:1]
 	}
-	return levels
+	return levels[:len(levels)-1]
 }
 
 // preferredLevel is the level above the scope where its areas are small enough, since every program has a fixed cost.
-func (db *database) preferredLevel(scope *schema.Entity, levels, records []*schema.Entity) *schema.Entity {
+func (db *database) preferredLevel(
+	ctx context.Context, wanted engine.Areas, levels, records []*schema.Entity,
+) (*schema.Entity, error) {
+	scope := wanted.Level
 	if levels[0] != scope || len(levels) == 1 {
-		return levels[0]
+		return levels[0], nil
 	}
+	defer db.remember()
 	above := levels[1]
-	if above.IsRoot() || db.mostRecords(above, records) > largestPartition {
-		return scope
+	for _, e := range records {
+		if err := db.catalog.Count(ctx, wanted, e); err != nil {
+			return nil, err
+		}
+		sizes := map[catalog.Area]int{}
+		for _, area := range catalog.Each(scope, wanted.Spans...) {
+			holder := db.catalog.Above(area, above)
+			sizes[holder] += db.catalog.Records(area, e)
+			if sizes[holder] > largestPartition {
+				return scope, nil
+			}
+		}
 	}
-	return above
+	return above, nil
 }
 
 // recordsIn lists the readable record entities of a scope, parents first.
 func (db *database) recordsIn(scope *schema.Entity) (records []*schema.Entity) {
 	for _, e := range db.Schema().Entities {
-		if e.IsRecord() && e.Scope() == scope && db.entityProblem(e) == nil {
+		if e.IsRecord() && e.Scope() == scope && db.catalog.Problem(e) == nil {
 			records = append(records, e)
 		}
 	}
 	return records
-}
-
-// mostRecords is the size of the largest table that a partition at this level would need.
-func (db *database) mostRecords(level *schema.Entity, entities []*schema.Entity) (most int) {
-	for _, e := range entities {
-		largest := db.catalog.Smallest(level, e, db.Rows(e)+1) // none has so many, so it is the one with the most
-		most = max(most, db.catalog.Under(largest, e).Len())
-	}
-	return most
 }

@@ -3,6 +3,7 @@ package column
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // Span is the rows from Lo up to but not including Hi.
@@ -43,4 +44,16 @@ func Union(spans []Span) []Span {
 		}
 	}
 	return merged
+}
+
+// Covers reports whether one of some ascending spans holds all of another.
+func Covers(spans []Span, inner Span) bool {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].Hi >= inner.Hi })
+	return i < len(spans) && spans[i].Lo <= inner.Lo
+}
+
+// Intersect returns the rows that two spans share.
+func (s Span) Intersect(other Span) Span {
+	lo := max(s.Lo, other.Lo)
+	return Span{Lo: lo, Hi: max(lo, min(s.Hi, other.Hi))}
 }

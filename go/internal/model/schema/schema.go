@@ -116,6 +116,34 @@ func safeFolderName(name string) bool {
 	return portable && !reserved
 }
 
+// Copy returns a schema that shares no entity or variable with this one.
+func (s *Schema) Copy() *Schema {
+	copied := &Schema{Name: s.Name, Reading: s.Reading}
+	copies := map[*Entity]*Entity{}
+	for _, e := range s.Entities {
+		copies[e] = e.CopyUnder(copies[e.Parent], e.Variables)
+		copied.Entities = append(copied.Entities, copies[e])
+	}
+	return copied
+}
+
+// CopyUnder makes a copy of e, with copies of some variables and no children, the last child of parent.
+func (e *Entity) CopyUnder(parent *Entity, variables []*Variable) *Entity {
+	copied := new(*e)
+	copied.Parent = parent
+	copied.Children = nil
+	copied.Variables = []*Variable{}
+	if parent != nil {
+		parent.Children = append(parent.Children, copied)
+	}
+	for _, original := range variables {
+		v := new(*original)
+		v.Entity = copied
+		copied.Variables = append(copied.Variables, v)
+	}
+	return copied
+}
+
 // Root is the top of the tree. It has exactly one row.
 func (s *Schema) Root() *Entity { return s.Entities[0] }
 

@@ -11,6 +11,8 @@ type Checkpoint struct {
 	Validation Validation   `json:"validation"`
 	Partitions Partitions   `json:"partitions"`
 	Files      []FileRecord `json:"files"`
+	// Fallbacks are those that the process had taken when it wrote the part.
+	Fallbacks []Fallback `json:"fallbacks,omitempty"`
 	// Checksum covers the rest, since an unfinished dataset has no manifest that vouches for its checkpoints.
 	Checksum string `json:"checksum"`
 }

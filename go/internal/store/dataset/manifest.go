@@ -45,8 +45,16 @@ type Manifest struct {
 	// The root, with an empty code, says that the selection left nothing out.
 	WholeAreas []Area       `json:"whole_areas,omitempty"`
 	Warnings   []string     `json:"warnings"`
+	Fallbacks  []Fallback   `json:"fallbacks,omitempty"`
 	Tables     []TableEntry `json:"tables"`
 	Parts      []PartEntry  `json:"parts"`
+}
+
+// Fallback is a way of asking that RedEngine failed, and what was done in its place.
+type Fallback struct {
+	Form    string `json:"form"`
+	Instead string `json:"instead"`
+	Cause   string `json:"cause"`
 }
 
 // TableEntry describes a table.

@@ -67,7 +67,6 @@ static bool keep_going(void *user, int expected, int elapsed, int percent, void 
 const char *red_version(void) { return api.version(); }
 bool red_can_close_sessions(void) { return api.session_close != NULL; }
 void *red_open(const char *path) { return api.dictionary_open(path, NULL, NULL); }
-void red_close(void *dictionary) { api.dictionary_close(dictionary); }
 void red_list_entities(void *dictionary) { api.dictionary_list_entitites(dictionary, take_entity, NULL); }
 void red_list_variables(void *dictionary, const char *entity) {
   api.dictionary_list_variables(dictionary, entity, take_variable, NULL);
@@ -137,10 +136,21 @@ static void take_row(int row, int n, int *types, void **cells, void *user) {
   }
 }
 
-int red_read_output(void *session, int index, bool every_label) {
-  int kind = 0, dimensions = 0, width = 0, rows = 0;
+static const char *describe_output(void *session, int index, int *width, int *rows) {
+  int kind = 0, dimensions = 0;
   char *name[64] = {0};  // the vendor's wrapper passes several slots and reads the first
-  api.session_output_data(session, index, &kind, &dimensions, &width, &rows, name);
+  api.session_output_data(session, index, &kind, &dimensions, width, rows, name);
+  return name[0];
+}
+
+const char *red_output_name(void *session, int index, int *rows) {
+  int width = 0;
+  return describe_output(session, index, &width, rows);
+}
+
+int red_read_output(void *session, int index, bool every_label) {
+  int width = 0, rows = 0;
+  describe_output(session, index, &width, &rows);
   if (rows == 0) return 0;
   if (width < 1 || width > FIELD_LIMIT) return -1;
   // The answer is not needed, but every known caller asks before it iterates.

@@ -82,11 +82,9 @@ func Open(path string) *Dictionary {
 	return nil
 }
 
-// Close releases the database.
-func (d *Dictionary) Close() { C.red_close(d.handle) }
-
-// Entities lists the entities with their variables.
-func (d *Dictionary) Entities() []Entity {
+// Entities lists the entities with their variables. decode makes text of a label's bytes.
+func (d *Dictionary) Entities(decode func([]byte) string) []Entity {
+	received.decodeLabel = decode
 	received.entities = nil
 	C.red_list_entities(d.handle)
 	for i := range received.entities {
@@ -114,12 +112,24 @@ func (d *Dictionary) Run(program string) (*Result, []Diagnostic) {
 	return &Result{handle}, received.diagnostics
 }
 
-// Outputs is the number of tables.
-func (r *Result) Outputs() int {
+// Output is one table of a Result.
+type Output struct {
+	Index int
+	Name  string
+	Rows  int
+}
+
+// Outputs lists the tables in the engine's order.
+func (r *Result) Outputs() (outputs []Output) {
 	if r == nil {
-		return 0
+		return nil
 	}
-	return int(C.red_output_count(r.handle))
+	for index := range int(C.red_output_count(r.handle)) {
+		var rows C.int
+		name := C.red_output_name(r.handle, C.int(index), &rows)
+		outputs = append(outputs, Output{Index: index, Name: text(name), Rows: int(rows)})
+	}
+	return outputs
 }
 
 // Read passes an output's rows to use, which must not keep them. Without everyLabel,

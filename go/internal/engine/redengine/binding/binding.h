@@ -20,11 +20,11 @@ void *red_symbol(void *library, const char *name);
 const char *red_version(void);
 bool red_can_close_sessions(void);
 void *red_open(const char *path);
-void red_close(void *dictionary);
 void red_list_entities(void *dictionary);
 void red_list_variables(void *dictionary, const char *entity);
 void *red_run(void *dictionary, const char *program);
 int red_output_count(void *session);
+const char *red_output_name(void *session, int index, int *rows);
 // Returns the number of rows that the engine announced, or -1 if the rows could not be gathered.
 int red_read_output(void *session, int index, bool every_label);
 void red_close_session(void *session);

@@ -4,6 +4,7 @@ package binding
 import "C"
 
 import (
+	"strings"
 	"unsafe"
 
 	"rxdb/go/internal/base/fault"
@@ -16,15 +17,20 @@ var received struct {
 	variables   []Variable
 	diagnostics []Diagnostic
 	useRows     func(*freq.Rows) error
+	decodeLabel func([]byte) string
 	rows        int
 	err         error
+}
+
+func labelText(label *C.char) string {
+	return strings.TrimSpace(received.decodeLabel([]byte(C.GoString(label))))
 }
 
 //export redEntity
 func redEntity(name, label *C.char, selectable C.int, codeVariable, labelVariable *C.char) {
 	received.entities = append(received.entities, Entity{
 		Name:          text(name),
-		Label:         text(label),
+		Label:         labelText(label),
 		Selectable:    selectable != 0,
 		CodeVariable:  text(codeVariable),
 		LabelVariable: text(labelVariable),
@@ -35,7 +41,7 @@ func redEntity(name, label *C.char, selectable C.int, codeVariable, labelVariabl
 func redVariable(name, label, alias *C.char, kind C.int, typeName *C.char) {
 	received.variables = append(received.variables, Variable{
 		Name:     text(name),
-		Label:    text(label),
+		Label:    labelText(label),
 		Alias:    text(alias),
 		Type:     int(kind),
 		TypeName: text(typeName),

@@ -1,21 +1,67 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/engine/redengine/freq"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
 )
 
-// level holds the areas of one entity, in source order.
+// level holds the areas of one entity.
 type level struct {
-	local, codes []string
-	rowOf        map[string]int // by what the key terms return
-	selectable   bool
+	// Local has each area's own code, which the engine may give without its padding.
+	Local []string
+	// Firsts has the first row under each parent, and then the number of rows.
+	Firsts  []uint32
+	Width   int
+	Numeric bool
+	// LongCodes says that a full code fills the usual size of @cmpcode.
+	LongCodes bool
+	// InSourceOrder is false if the areas of one parent are in the order of their codes.
+	Selectable, InSourceOrder bool
+
+	codes []string
+	rowOf map[string]int // by full code, less any spaces at its end
+}
+
+// pad gives a code its full width: text with spaces, and a number with zeros.
+func (l *level) pad(code string) string {
+	lacking := max(0, l.Width-utf8.RuneCountInString(code))
+	if l.Numeric {
+		return strings.Repeat("0", lacking) + code
+	}
+	return code + strings.Repeat(" ", lacking)
+}
+
+// setLevel makes e an area entity with these rows.
+func (c *Catalog) setLevel(e *schema.Entity, l *level) {
+	c.of[e].Level = l
+	e.Area = !e.IsRoot()
+	e.Rows = new(int64(len(l.Local)))
+	c.spell(e)
+}
+
+// spell composes the full codes of a level and of those below it, at their present widths.
+func (c *Catalog) spell(e *schema.Entity) {
+	l := c.of[e].Level
+	l.codes = make([]string, len(l.Local))
+	l.rowOf = make(map[string]int, len(l.Local))
+	for row, local := range l.Local {
+		if !e.IsRoot() {
+			parent := c.Above(Area{Level: e, Row: row}, e.Parent)
+			l.codes[row] = c.code(parent) + l.pad(local)
+		}
+		l.rowOf[strings.TrimRight(l.codes[row], " ")] = row
+	}
+	for _, child := range e.Children {
+		if child.Area {
+			c.spell(child)
+		}
+	}
 }
 
 // Area is one row of an area entity, or the root's.
@@ -25,7 +71,7 @@ type Area struct {
 }
 
 // Whole is the area that needs no selection.
-func (c *Catalog) Whole() Area { return Area{Level: c.root} }
+func (c *Catalog) Whole() Area { return Area{Level: c.root()} }
 
 // Span is the area's one row.
 func (a Area) Span() column.Span { return column.Span{Lo: a.Row, Hi: a.Row + 1} }
@@ -35,9 +81,21 @@ func (a Area) Areas() engine.Areas {
 	return engine.Areas{Level: a.Level, Spans: []column.Span{a.Span()}}
 }
 
+// Each lists some rows of a level.
+func Each(level *schema.Entity, spans ...column.Span) (areas []Area) {
+	for _, span := range spans {
+		for row := span.Lo; row < span.Hi; row++ {
+			areas = append(areas, Area{Level: level, Row: row})
+		}
+	}
+	return areas
+}
+
+func (c *Catalog) code(a Area) string { return c.of[a.Level].Level.codes[a.Row] }
+
 // Selectable reports whether the engine can select every area of a level.
 func (c *Catalog) Selectable(e *schema.Entity) bool {
-	return c.levels[e] != nil && c.levels[e].selectable
+	return c.of[e].Level != nil && c.of[e].Level.Selectable
 }
 
 // Select is the selection of an area.
@@ -45,49 +103,41 @@ func (c *Catalog) Select(a Area) spc.Selection {
 	if a.Level.IsRoot() {
 		return spc.Selection{}
 	}
-	return spc.Selection{Entity: a.Level.Name, Code: c.levels[a.Level].codes[a.Row]}
+	return spc.Selection{Entity: a.Level.Name, Code: c.code(a)}
 }
 
-// Under returns the rows of e within an area. e is the area's entity or lies below it.
-func (c *Catalog) Under(a Area, e *schema.Entity) column.Span {
-	if e == a.Level {
+// Under returns the rows within an area of its own level or of one below.
+func (c *Catalog) Under(a Area, level *schema.Entity) column.Span {
+	if level == a.Level {
 		return a.Span()
 	}
-	above := c.Under(a, e.Parent.Scope())
-	firsts := c.firsts[e]
+	above := c.Under(a, level.Parent)
+	firsts := c.of[level].Level.Firsts
 	return column.Span{Lo: int(firsts[above.Lo]), Hi: int(firsts[above.Hi])}
 }
 
-// Cover is the smallest selectable area that holds some rows of an area entity.
-func (c *Catalog) Cover(e *schema.Entity, rows column.Span) (Area, error) {
-	for level := e; ; level = level.Parent {
-		above, err := engine.Up(c, e, rows, level)
-		if err != nil {
-			return Area{}, err
-		}
-		oneSelectableArea := above.Len() == 1 && c.Selectable(level)
-		if oneSelectableArea || level.IsRoot() {
-			return Area{Level: level, Row: above.Lo}, nil
-		}
+// Above returns the area of a level that holds another.
+func (c *Catalog) Above(a Area, level *schema.Entity) Area {
+	for a.Level != level {
+		ends := c.of[a.Level].Level.Firsts[1:]
+		parent, _ := slices.BinarySearch(ends, uint32(a.Row+1))
+		a = Area{Level: a.Level.Parent, Row: parent}
 	}
+	return a
 }
 
-// Smallest returns the area of a level with the fewest rows of e, among those that have
-// at least enough. If none has, it returns the one with the most.
-func (c *Catalog) Smallest(level, e *schema.Entity, enough int) Area {
-	best := Area{Level: level}
-	bestRows := -1
-	for row := range c.Rows(level) {
-		area := Area{Level: level, Row: row}
-		rows := c.Under(area, e).Len()
-		nearerToEnough := bestRows < enough && rows > bestRows
-		enoughAndSmaller := rows >= enough && rows < bestRows
-		if nearerToEnough || enoughAndSmaller {
-			best = area
-			bestRows = rows
+// siblings returns the rows of an area's level that have its parent.
+func (c *Catalog) siblings(a Area) column.Span { return c.Under(c.Above(a, a.Level.Parent), a.Level) }
+
+// Cover is the smallest selectable area that holds some rows of an area entity.
+func (c *Catalog) Cover(e *schema.Entity, rows column.Span) Area {
+	for _, level := range c.SelectableAbove(e) {
+		first := c.Above(Area{Level: e, Row: rows.Lo}, level)
+		if first == c.Above(Area{Level: e, Row: rows.Hi - 1}, level) {
+			return first
 		}
 	}
-	return best
+	return c.Whole()
 }
 
 // SelectableAbove lists the levels that can be selected, from e's scope up to the root.
@@ -100,37 +150,30 @@ func (c *Catalog) SelectableAbove(e *schema.Entity) (levels []*schema.Entity) {
 	return levels
 }
 
-// KeyTerms are the dimensions that tell, for a row of e, which row of area it lies in.
-func (c *Catalog) KeyTerms(area, e *schema.Entity) (terms []spc.Term) {
-	if c.Capabilities[engine.Cmpcode] && !area.IsRoot() {
-		return []spc.Term{spc.Cmpcode(e, area, c.codeSize)}
+// NextLevel is the highest selectable level below another on the way to e, or nil.
+func (c *Catalog) NextLevel(above, e *schema.Entity) *schema.Entity {
+	for _, level := range slices.Backward(c.SelectableAbove(e)) {
+		if level != above && above.Contains(level) {
+			return level
+		}
 	}
-	for _, level := range area.Path()[1:] {
-		terms = append(terms, spc.Stored(level.VariableNamed(level.CodeVariable)))
-	}
-	return terms
+	return nil
 }
 
-// RowAt finds the area that a cell names, in a table that holds the area's KeyTerms from dimension first on.
-func (c *Catalog) RowAt(area *schema.Entity, cells *freq.Cells, first, cell int) (int, error) {
-	key := c.keyAt(area, cells, first, cell)
-	row, ok := c.levels[area].rowOf[key]
-	if !ok {
-		code := strings.ReplaceAll(key, keySeparator, "")
-		return 0, fault.New(fault.Identity, "%s %q is not in the engine's own list of areas", area.Name, code)
+// InSourceOrder reports whether the rows of a level, within an area above, are known to be in the engine's order.
+func (c *Catalog) InSourceOrder(above, level *schema.Entity) bool {
+	for ; level != above; level = level.Parent {
+		if !c.of[level].Level.InSourceOrder {
+			return false
+		}
 	}
-	return row, nil
+	return true
 }
 
-const keySeparator = "\x00"
-
-func (c *Catalog) keyAt(area *schema.Entity, cells *freq.Cells, first, cell int) string {
-	parts := make([]string, len(area.Path())-1)
-	if c.Capabilities[engine.Cmpcode] {
-		parts = parts[:min(1, len(parts))]
+// Accumulate turns counts, which follow a leading zero, into offsets.
+func Accumulate(counts []uint32) []uint32 {
+	for i := 1; i < len(counts); i++ {
+		counts[i] += counts[i-1]
 	}
-	for i := range parts {
-		parts[i] = cells.Dimensions[first+i].Format(cell)
-	}
-	return strings.Join(parts, keySeparator)
+	return counts
 }

@@ -1,165 +1,113 @@
-// Package catalog discovers what RedEngine's API does not say of a database:
-// the entity tree, the areas and the record counts, and which SPC the engine accepts.
+// Package catalog finds out what RedEngine's API does not say of a database: the entity tree and the areas
+// when it is opened, and the number of records in an area when that is first needed.
 package catalog
 
 import (
-	"context"
-	"slices"
-	"strings"
+	"sync"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
-	"rxdb/go/internal/engine/redengine/binding"
-	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/fallback"
+	"rxdb/go/internal/engine/redengine/install"
 	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/worker"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
 )
 
-// Catalog is a discovered database. It does not change afterwards.
-// As an engine.Tree it numbers records over the whole database, and knows their rows only by area.
+// Catalog is a discovered database. As an engine.Tree it answers for areas only.
 type Catalog struct {
 	Runner *runner.Runner
 	Schema *schema.Schema
 	// Capabilities holds the verdict of each probe that could be run.
 	Capabilities map[string]bool
-	// Unreadable says why the engine cannot count an entity.
-	Unreadable map[*schema.Entity]string
+	// Advice names another build of the engine to try.
+	Advice string
 
-	root   *schema.Entity
-	levels map[*schema.Entity]*level
-	// firsts has an area's first row under each parent, and a record's under each row of its scope.
-	firsts   map[*schema.Entity][]uint32
-	codeSize int
+	// placed lists the entities that are in the tree, parents first. The root is the first.
+	placed []*schema.Entity
+	of     map[*schema.Entity]*facts
+	// counting is held while any facts.Counts is filled in.
+	counting sync.Mutex
+	// provedReals has the full names of the real variables that the engine is known not to round.
+	provedReals sync.Map
 }
 
-// NumberRoot is the capability of numbering records over the whole database.
-const NumberRoot = "number_root"
+// facts are what has been found out about one entity.
+type facts struct {
+	// Problem is set if the entity cannot be read.
+	Problem *engine.Problem
+	// Level is set for an area entity and for the root.
+	Level *level
+	// Counts has a record entity's rows in each area of its scope, or uncounted.
+	Counts []int32
+	// Counter is the stored variable by which records are counted where no constant can be defined.
+	Counter string
+}
+
+// Source is a database as a pool's workers find it, with what the user says of it.
+type Source struct {
+	Name               string
+	Pool               *worker.Pool
+	Greeting           *worker.Greeting
+	Parents, AreaCodes map[string]string
+}
+
+// newCatalog has placed only the root. It also returns all the entities, as the engine lists them.
+func newCatalog(source Source, learnt fallback.State) (*Catalog, []*schema.Entity, error) {
+	entities, err := newEntities(source.Name, source.Greeting.Entities, source.AreaCodes)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &Catalog{
+		Runner:       runner.New(source.Pool, entities, learnt),
+		Capabilities: map[string]bool{},
+		Advice:       install.Advice(source.Greeting.Version),
+		placed:       []*schema.Entity{entities[0]},
+		of:           map[*schema.Entity]*facts{},
+	}
+	for _, e := range entities {
+		c.of[e] = &facts{}
+	}
+	c.setLevel(entities[0], &level{Local: []string{""}, Selectable: true, InSourceOrder: true})
+	return c, entities, nil
+}
+
+func (c *Catalog) root() *schema.Entity { return c.placed[0] }
+
+func (c *Catalog) attach(child, parent *schema.Entity) {
+	child.Parent = parent
+	parent.Children = append(parent.Children, child)
+	c.placed = append(c.placed, child)
+}
+
+func (c *Catalog) style() fallback.Style { return c.Runner.Ladder.Style() }
+
+// Problem says why an entity cannot be read, or is nil.
+func (c *Catalog) Problem(e *schema.Entity) *engine.Problem { return c.of[e].Problem }
 
 // Missing is the error for an engine that fails a critical probe.
-func Missing(capability string, cause error) error {
-	return fault.New(fault.MissingCapability, "this RedEngine lacks the capability %q, which extraction needs: %v\n"+
-		"Try another build with `rxdb engine install`", capability, cause)
-}
-
-// Discover probes a database. listed is the engine's list of entities, and parents holds any that the user named.
-func Discover(
-	ctx context.Context, pool *worker.Pool, name string, listed []binding.Entity, parents map[string]string,
-) (*Catalog, error) {
-	if len(listed) == 0 {
-		return nil, fault.New(fault.DatabaseOpen, "RedEngine lists no entities in %s", name)
-	}
-	if len(listed) > schema.MaxEntities {
-		return nil, schema.TooLarge()
-	}
-	entities := make([]*schema.Entity, len(listed))
-	for i, e := range listed {
-		entities[i] = newEntity(e)
-	}
-	given, err := resolveParents(entities, parents)
-	if err != nil {
-		return nil, err
-	}
-	c := newCatalog(pool, entities)
-	if err := c.probeBasics(ctx, topEntity(entities)); err != nil {
-		return nil, err
-	}
-	if err := c.growTree(ctx, entities, given); err != nil {
-		return nil, err
-	}
-	if err := c.finishProbes(ctx, entities); err != nil {
-		return nil, err
-	}
-	c.Schema, err = schema.New(name, c.root)
-	return c, err
-}
-
-// newCatalog knows only the root, which comes first.
-func newCatalog(pool *worker.Pool, entities []*schema.Entity) *Catalog {
-	root := entities[0]
-	root.Rows = new(int64(1))
-	whole := &level{codes: []string{""}, rowOf: map[string]int{"": 0}, selectable: true}
-	return &Catalog{
-		Runner:       runner.New(pool, entities),
-		Capabilities: map[string]bool{},
-		Unreadable:   map[*schema.Entity]string{},
-		root:         root,
-		levels:       map[*schema.Entity]*level{root: whole},
-		firsts:       map[*schema.Entity][]uint32{},
-		codeSize:     observedCodeSize,
-	}
-}
-
-// topEntity is the first entity below the root, or the root if it is alone.
-func topEntity(entities []*schema.Entity) *schema.Entity { return entities[min(1, len(entities)-1)] }
-
-func newEntity(listed binding.Entity) *schema.Entity {
-	e := &schema.Entity{Name: listed.Name, Label: listed.Label, Selectable: listed.Selectable}
-	for _, v := range listed.Variables {
-		kind := kindOf(v)
-		e.Variables = append(e.Variables, &schema.Variable{
-			Name:      v.Name,
-			Alias:     v.Alias,
-			Label:     v.Label,
-			Kind:      kind,
-			Type:      freq.ColumnType(kind),
-			HasStates: true,
-			Entity:    e,
-		})
-	}
-	// The engine may qualify these names, or change their case.
-	own := func(name string) string {
-		unqualified := name[strings.LastIndex(name, ".")+1:]
-		if v := e.VariableNamed(unqualified); v != nil {
-			return v.Name
-		}
-		return ""
-	}
-	e.CodeVariable = own(listed.CodeVariable)
-	e.LabelVariable = own(listed.LabelVariable)
-	return e
-}
-
-// kindOf prefers the type's name, since its number is undocumented.
-// A wrong guess is caught when the variable is tried, before the run.
-func kindOf(v binding.Variable) schema.Kind {
-	const (
-		likelyReal = 2
-		likelyText = 3
-	)
-	typeName := strings.ToLower(v.TypeName)
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(typeName, word) })
-	}
-	switch {
-	case mentions("int", "bool"):
-		return schema.Integer
-	case mentions("real", "double", "float"):
-		return schema.Real
-	case mentions("str", "char", "text"), v.Type == likelyText:
-		return schema.String
-	case v.Type == likelyReal:
-		return schema.Real
-	}
-	return schema.Integer
+func (c *Catalog) Missing(capability string, cause error) error {
+	const format = "this RedEngine lacks the capability %q, which extraction needs: %v; %s"
+	return fault.New(fault.MissingCapability, format, capability, cause, c.Advice)
 }
 
 // Rows implements engine.Tree.
 func (c *Catalog) Rows(e *schema.Entity) int { return engine.CountedRows(e) }
 
-// Offsets implements engine.Tree, for entities whose parent is an area or the root.
+// Offsets implements engine.Tree.
 func (c *Catalog) Offsets(e *schema.Entity, parents column.Span, _ []uint32) ([]uint32, error) {
-	if c.firsts[e] == nil || e.Parent.IsRecord() {
+	if !e.Area {
 		return nil, fault.New(fault.Internal, "the rows of %s are not known until they are fetched", e.Name)
 	}
-	return c.firsts[e][parents.Lo : parents.Hi+1], nil
+	return c.of[e].Level.Firsts[parents.Lo : parents.Hi+1], nil
 }
 
 // LocalCodes implements engine.Tree.
 func (c *Catalog) LocalCodes(area *schema.Entity, rows column.Span, into *column.Values) error {
-	for _, code := range c.levels[area].local[rows.Lo:rows.Hi] {
-		into.AppendText([]byte(code))
+	l := c.of[area].Level
+	for _, code := range l.Local[rows.Lo:rows.Hi] {
+		into.AppendText([]byte(l.pad(code)))
 	}
 	return nil
 }

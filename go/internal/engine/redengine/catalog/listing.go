@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,193 +11,223 @@ import (
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/fallback"
 	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
 )
 
-const (
-	// observedCodeSize is the SIZE with which @cmpcode is known to run.
-	observedCodeSize = 16
-	// largestCodeSize is tried if codes may have been cut.
-	largestCodeSize = 255
-)
-
 // listedArea is one cell of a level's listing.
 type listedArea struct {
-	parent     int
-	number     int64 // within the parent
-	key, local string
+	parent int
+	// number only puts areas in order: it may have gaps, or run on from one parent to the next.
+	number int64
+	local  string
 }
 
-// listAreas lists the rows of a selectable entity, or says why its codes do not identify them.
-func (c *Catalog) listAreas(ctx context.Context, e *schema.Entity) (whyNot string, err error) {
+// listing is one way of asking for the areas of an entity, and what came of it.
+type listing struct {
+	*Catalog
+	entity *schema.Entity
+	total  int
+
+	parentKey           Key
+	fullCodes, numbered bool
+	codeSize            int
+
+	areas []listedArea
+	// whyNot says why the codes do not identify the rows.
+	whyNot string
+}
+
+var (
+	errCodesCut     = errors.New("the codes may have been cut short")
+	errCountedTwice = errors.New("an area is counted more than once")
+	errSpecialCode  = errors.New("without it the engine hides an area's code")
+)
+
+// listAreas makes a selectable entity an area entity, or says why its codes do not identify its rows.
+func (d *discovery) listAreas(ctx context.Context, e *schema.Entity) (whyNot string, err error) {
 	if e.Parent.IsRecord() {
 		return "its parent " + e.Parent.Name + " is not an area", nil
 	}
-	if err := c.probeCmpcode(ctx, e); err != nil {
-		return "", err
+	counted, err := d.tally(ctx, d.Whole(), e)
+	if err != nil {
+		return "", cannotRead(err)
 	}
-	if e.CodeVariable == "" && !c.Capabilities[engine.Cmpcode] {
-		return "it has no code variable", nil
+	l := &listing{Catalog: d.Catalog, entity: e, total: counted.records, codeSize: observedCodeSize}
+	err = l.askSomehow(ctx)
+	switch {
+	case errors.Is(err, errSpecialCode):
+		// Taking the entity for records would give other keys than the code, which is there, gives.
+		return "", d.Missing(engine.Cmpcode, err)
+	case errors.Is(err, freq.ErrMiscount):
+		return "", freq.Altered(err)
+	case err != nil:
+		return "", cannotRead(err)
+	case !l.fullCodes && codeVariable(e) == nil:
+		return "it has no code variable", d.requireCodeVariables(e)
+	case l.whyNot != "":
+		return l.whyNot, nil
 	}
-	areas, whyNot, err := c.askAreas(ctx, e)
-	if err != nil || whyNot != "" {
-		return whyNot, err
+	d.setLevel(e, l.level())
+	return "", d.proveCodes(ctx, e, l.fullCodes)
+}
+
+// requireCodeVariables fails for an engine that names none at all, since then it may only be hiding that of e.
+func (d *discovery) requireCodeVariables(e *schema.Entity) error {
+	if d.engineNamesCodes || d.userNamesCode(e) {
+		return nil
 	}
-	// Where the engine cannot number the top level, the order of its codes stands in for the source's.
-	slices.SortFunc(areas, func(a, b listedArea) int {
-		return cmp.Or(
-			cmp.Compare(a.parent, b.parent),
-			cmp.Compare(a.number, b.number),
-			strings.Compare(a.local, b.local),
-		)
+	var blanks []string
+	for _, other := range d.listed[1:] {
+		if other.Selectable {
+			blanks = append(blanks, fmt.Sprintf("%q: %q", other.Name, cmp.Or(other.CodeVariable, "VARIABLE")))
+		}
+	}
+	const format = "this RedEngine neither gives the codes of %s through @cmpcode nor says which variable holds them. " +
+		"Name each level's code variable, or none for a level that has no codes: `area_codes={%s}`"
+	return fault.New(fault.MissingCapability, format, e.Name, strings.Join(blanks, ", "))
+}
+
+// askSomehow gives up the areas' numbers before their full codes, and takes the numbers up again after those.
+func (l *listing) askSomehow(ctx context.Context) error {
+	ladder := l.Runner.Ladder
+	mayBeNumbers := func(err error) bool { return !errors.Is(err, errCountedTwice) && !errors.Is(err, errSpecialCode) }
+	unnumbered := fallback.CodeOrder.Only(mayBeNumbers)
+	if l.entity.Parent.IsRoot() {
+		unnumbered = fallback.TopCodeOrder.Only(mayBeNumbers)
+	}
+	ask := func(style fallback.Style) error {
+		err := l.ask(ctx, style)
+		if errors.Is(err, errCodesCut) {
+			l.codeSize = largestCodeSize
+			return l.ask(ctx, style)
+		}
+		return err
+	}
+	return ladder.Try(ladder.Style(), fallback.Steps(fallback.StoredCodes), func(style fallback.Style) error {
+		return ladder.Try(style, fallback.Steps(unnumbered), ask)
 	})
-	if whyNot, err := c.addLevel(e, areas); err != nil || whyNot != "" {
-		return whyNot, err
+}
+
+// ask runs a FREQ of the parent's key by the area's own code by its number.
+func (l *listing) ask(ctx context.Context, style fallback.Style) error {
+	e := l.entity
+	l.fullCodes = !style.StoredCodes
+	l.numbered = !style.CodeOrder
+	if e.Parent.IsRoot() {
+		l.numbered = !style.TopCodeOrder
 	}
-	return "", c.probeSelection(ctx, e)
-}
-
-// addLevel makes e an area entity with these rows, which are in source order, unless a code repeats.
-func (c *Catalog) addLevel(e *schema.Entity, areas []listedArea) (whyNot string, err error) {
-	l := &level{rowOf: map[string]int{}}
-	counts := make([]uint32, c.Rows(e.Parent)+1)
-	parentCodes := c.levels[e.Parent].codes
-	for row, area := range areas {
-		if _, repeated := l.rowOf[area.key]; repeated {
-			return codeRepeats(e, area), nil
+	code := spc.Cmpcode(e, e, l.codeSize)
+	if !l.fullCodes {
+		if codeVariable(e) == nil {
+			return nil
 		}
-		counts[area.parent+1]++
-		if c.CanNumberWithin(e.Parent) && area.number != int64(counts[area.parent+1]) {
-			return "", fault.New(fault.Identity, "RedEngine does not number the areas of %s from 1 within each %s",
-				e.Name, e.Parent.Name)
-		}
-		l.rowOf[area.key] = row
-		l.local = append(l.local, area.local)
-		l.codes = append(l.codes, parentCodes[area.parent]+area.local)
+		code = spc.Stored(codeVariable(e))
 	}
-	c.levels[e] = l
-	c.firsts[e] = Accumulate(counts)
-	e.Area = true
-	return "", nil
-}
-
-func codeRepeats(e *schema.Entity, area listedArea) string {
-	return fmt.Sprintf("code %q repeats within one %s", area.local, e.Parent.Name)
-}
-
-// askAreas runs a FREQ of the parent's key by the area's own code by its number.
-func (c *Catalog) askAreas(ctx context.Context, e *schema.Entity) (areas []listedArea, whyNot string, err error) {
-	terms := c.KeyTerms(e.Parent, e)
-	codeAt := len(terms)
-	ownKey := c.KeyTerms(e, e)
-	terms = append(terms, ownKey[len(ownKey)-1])
-	numbered := c.CanNumberWithin(e.Parent)
-	if numbered {
+	l.parentKey = l.KeyOf(style, e, e.Parent, l.Whole())
+	terms := append(slices.Clone(l.parentKey.Terms), code)
+	if l.numbered {
 		terms = append(terms, spc.Number(e, e.Parent))
 	}
-	cells, err := c.Runner.Cells(ctx, spc.Selection{}, "the areas of "+e.Name, spc.Freq(terms...))
-	if err != nil {
-		return nil, "", err
+	task := runner.Task{Tabulation: spc.Freq(terms...), Subject: "the areas of " + e.Name, Use: l.use}
+	if err := l.Runner.Run(ctx, spc.Selection{}, task); err != nil || l.whyNot == "" {
+		return err
 	}
-	if err := cells.CheckTotal(c.Rows(e)); err != nil {
-		return nil, "", fault.New(fault.Validation, "listing the areas of %s: %w", e.Name, err)
+	// No later check could tell a damaged table from codes that are really at fault.
+	return l.Runner.Confirm(ctx, spc.Selection{}, task)
+}
+
+func (l *listing) use(cells *freq.Cells) error {
+	if err := cells.CheckTotal(l.total); err != nil {
+		return err
 	}
-	codes := &cells.Dimensions[codeAt]
-	fullCodes := c.Capabilities[engine.Cmpcode]
+	// A listing has a count of 1 for each area, which is the first thing that disclosure control would change.
+	isFirstLevel := len(l.placed) == 2
+	if isFirstLevel && !slices.Contains(cells.Counts, 1) {
+		return freq.Miscount("none of the areas has a count of 1")
+	}
+	l.areas = nil
+	l.whyNot = ""
+	listed := map[listedArea]bool{}
 	for cell, count := range cells.Counts {
-		area := listedArea{local: codes.Format(cell)}
-		mayBeCut := fullCodes && len(area.local) >= c.codeSize
-		if mayBeCut && c.codeSize < largestCodeSize {
-			c.codeSize = largestCodeSize
-			return c.askAreas(ctx, e)
-		}
-		if area.parent, err = c.RowAt(e.Parent, cells, 0, cell); err != nil {
-			return nil, "", err
-		}
-		area.key = c.keyAt(e, cells, 0, cell)
-		if fullCodes {
-			area.key = area.local
-			area.local = withoutPrefix(area.key, c.levels[e.Parent].codes[area.parent])
-		}
+		area, err := l.areaAt(cells, cell)
+		name := listedArea{parent: area.parent, local: area.local}
 		switch {
-		case codes.State(cell) != column.Valid && codes.Type != column.Text:
-			// Taking the entity for records would give other keys than the code, which is there, gives.
-			const cause = "without it the engine hides a code of %s that is declared %s"
-			return nil, "", Missing(engine.Cmpcode, fmt.Errorf(cause, e.Name, codes.Describe(cell)))
-		case codes.State(cell) != column.Valid || area.local == "":
-			return nil, "one of its codes is blank", nil
-		case count != 1 && numbered:
-			return nil, "", freq.Altered("an area of %s has count %d and not 1", e.Name, count)
-		case count != 1:
-			return nil, codeRepeats(e, area), nil
-		case numbered:
-			area.number = cells.Dimensions[codeAt+1].Ints[cell]
-		}
-		areas = append(areas, area)
-	}
-	padCodes(areas, codes.Type)
-	return areas, "", nil
-}
-
-// padCodes gives each code the full width that the engine drops: text with spaces, and numbers with zeros.
-func padCodes(areas []listedArea, codeType column.Type) {
-	width := 0
-	for _, area := range areas {
-		width = max(width, utf8.RuneCountInString(area.local))
-	}
-	for i, area := range areas {
-		lacking := width - utf8.RuneCountInString(area.local)
-		if codeType == column.Text {
-			areas[i].local = area.local + strings.Repeat(" ", lacking)
-		} else {
-			areas[i].local = strings.Repeat("0", lacking) + area.local
-		}
-	}
-}
-
-// withoutPrefix removes the parent's code, whether or not the engine kept its padding.
-func withoutPrefix(code, parent string) string {
-	if local, ok := strings.CutPrefix(code, parent); ok {
-		return local
-	}
-	return strings.TrimPrefix(code, strings.TrimRight(parent, " "))
-}
-
-// countRecords counts a record entity in every area of its scope, with one scan of the database.
-func (c *Catalog) countRecords(ctx context.Context, e *schema.Entity) error {
-	scope := e.Scope()
-	firsts := make([]uint32, c.Rows(scope)+1)
-	if scope.IsRoot() {
-		firsts[1] = uint32(c.Rows(e))
-	} else if c.Rows(e) > 0 {
-		terms := append([]spc.Term{spc.Constant(e, 1)}, c.KeyTerms(scope, e)...)
-		subject := "the count of " + e.Name + " by " + scope.Name
-		cells, err := c.Runner.Cells(ctx, spc.Selection{}, subject, spc.Freq(terms...))
-		if err != nil {
+		case err != nil:
 			return err
+		case area.local == "":
+			l.whyNot = "one of its codes is blank"
+		case count != 1 && l.numbered:
+			return fault.New(fault.Validation, "%w: %w", freq.ErrMiscount, errCountedTwice)
+		case count != 1 || listed[name]:
+			l.whyNot = fmt.Sprintf("code %q repeats within one %s", area.local, l.entity.Parent.Name)
 		}
-		if err := cells.CheckTotal(c.Rows(e)); err != nil {
-			return fault.New(fault.Validation, "counting %s by %s: %w", e.Name, scope.Name, err)
-		}
-		for cell, count := range cells.Counts {
-			row, err := c.RowAt(scope, cells, 1, cell)
-			if err != nil {
-				return err
-			}
-			firsts[row+1] += uint32(count)
-		}
+		listed[name] = true
+		l.areas = append(l.areas, area)
 	}
-	c.firsts[e] = Accumulate(firsts)
 	return nil
 }
 
-// Accumulate turns counts, which follow a leading zero, into offsets.
-func Accumulate(counts []uint32) []uint32 {
-	for i := 1; i < len(counts); i++ {
-		counts[i] += counts[i-1]
+func (l *listing) areaAt(cells *freq.Cells, cell int) (area listedArea, err error) {
+	codeAt := len(l.parentKey.Terms)
+	codes := &cells.Dimensions[codeAt]
+	if codes.State(cell) != column.Valid {
+		if codes.Type != column.Text {
+			err = fault.New(fault.Identity, "%w that is declared %s", errSpecialCode, codes.Describe(cell))
+		}
+		return area, err
 	}
-	return counts
+	area.local = codes.Format(cell)
+	if l.fullCodes && len(area.local) >= l.codeSize && l.codeSize < largestCodeSize {
+		return area, errCodesCut
+	}
+	if area.parent, err = l.parentKey.Row(cells, 0, cell); err != nil {
+		return area, err
+	}
+	if l.numbered {
+		area.number = cells.Dimensions[codeAt+1].Ints[cell]
+	}
+	if l.fullCodes {
+		area.local, err = l.withoutPrefix(area)
+	}
+	return area, err
+}
+
+// withoutPrefix takes the parent's code off a full code, whether or not the engine kept its padding.
+func (l *listing) withoutPrefix(area listedArea) (string, error) {
+	parent := l.code(Area{Level: l.entity.Parent, Row: area.parent})
+	for _, prefix := range []string{parent, strings.TrimRight(parent, " ")} {
+		if local, ok := strings.CutPrefix(area.local, prefix); ok {
+			return local, nil
+		}
+	}
+	return "", fault.New(fault.Identity, "the code %q does not begin with its parent's, %q", area.local, parent)
+}
+
+// level puts the areas in order. Without their numbers, the order of their codes stands in for the source's.
+func (l *listing) level() *level {
+	v := codeVariable(l.entity)
+	out := &level{
+		Numeric:       v != nil && v.Kind != schema.String,
+		LongCodes:     l.codeSize == largestCodeSize,
+		InSourceOrder: l.numbered,
+	}
+	for _, area := range l.areas {
+		out.Width = max(out.Width, utf8.RuneCountInString(area.local))
+	}
+	slices.SortFunc(l.areas, func(a, b listedArea) int {
+		byPlace := cmp.Or(cmp.Compare(a.parent, b.parent), cmp.Compare(a.number, b.number))
+		return cmp.Or(byPlace, strings.Compare(out.pad(a.local), out.pad(b.local)))
+	})
+	counts := make([]uint32, l.Rows(l.entity.Parent)+1)
+	for _, area := range l.areas {
+		counts[area.parent+1]++
+		out.Local = append(out.Local, area.local)
+	}
+	out.Firsts = Accumulate(counts)
+	return out
 }

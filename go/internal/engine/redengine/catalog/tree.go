@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"rxdb/go/internal/base/fault"
-	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine"
+	"rxdb/go/internal/engine/redengine/runner"
 	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/engine/redengine/worker"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -34,14 +34,10 @@ func resolveParents(entities []*schema.Entity, parents map[string]string) (map[*
 	return given, nil
 }
 
-// growTree places the entities from the top down. Each is listed or counted at once,
-// so that the probes for the next can run in a small area.
-func (c *Catalog) growTree(
-	ctx context.Context, listed []*schema.Entity, given map[*schema.Entity]*schema.Entity,
-) error {
-	placed := []*schema.Entity{c.root}
-	waiting := slices.Clone(listed[1:])
-	isReady := func(e *schema.Entity) bool { return given[e] == nil || slices.Contains(placed, given[e]) }
+// growTree places the entities from the top down, so that the probes for each can run in a small area.
+func (d *discovery) growTree(ctx context.Context) error {
+	waiting := slices.Clone(d.listed[1:])
+	isReady := func(e *schema.Entity) bool { return d.given[e] == nil || slices.Contains(d.placed, d.given[e]) }
 	for len(waiting) > 0 {
 		next := slices.IndexFunc(waiting, isReady)
 		if next < 0 {
@@ -49,96 +45,212 @@ func (c *Catalog) growTree(
 			return fault.New(fault.Usage, "in parents: %s are each other's ancestors", names)
 		}
 		e := waiting[next]
-		err := c.place(ctx, e, given[e], placed)
-		if errors.Is(err, errUnsettled) {
-			return fault.New(fault.Schema, "%w.\nName each entity's parent. "+
-				"If each lies below the one listed before it, that is `parents={%s}`", err, chain(listed))
-		}
-		if err != nil {
+		err := d.place(ctx, e)
+		if lost, ok := errors.AsType[unreadable](err); ok {
+			d.markUnreadable(e, lost.error)
+		} else if err != nil {
 			return err
 		}
-		placed = append(placed, e)
 		waiting = slices.Delete(waiting, next, next+1)
 	}
 	return nil
 }
 
-func attach(child, parent *schema.Entity) {
-	child.Parent = parent
-	parent.Children = append(parent.Children, child)
+// unreadable is a failure that concerns one entity, and leaves the rest of the database to be read.
+type unreadable struct{ error }
+
+// cannotRead lays the engine's refusal of a program to the entity that is being placed.
+func cannotRead(err error) error {
+	if runner.Rejected(err) || runner.Thrown(err) {
+		return unreadable{err}
+	}
+	return err
 }
 
-// place attaches e to the parent that the user gave or, if that is nil, to the one that probes find.
-func (c *Catalog) place(ctx context.Context, e, parent *schema.Entity, placed []*schema.Entity) error {
-	isNone := func(rows int) bool { return rows == 0 }
-	rows, err := askAgainIf(e, isNone, func() (int, error) { return c.Runner.Count(ctx, spc.Selection{}, e) })
-	switch {
-	case fault.KindOf(err) == fault.SPCCompile:
-		c.Unreadable[e] = err.Error()
-	case err != nil:
-		return err
-	case rows > math.MaxInt32:
-		return fault.New(fault.Schema, "%s has %d records, more than RedEngine can return", e.Name, rows)
-	case c.Unreadable[parent] != "":
-		c.Unreadable[e] = "its parent " + parent.Name + " cannot be read"
+func (d *discovery) markUnreadable(e *schema.Entity, cause error) {
+	if !slices.Contains(d.placed, e) {
+		d.attach(e, cmp.Or(d.given[e], e.Parent, d.root()))
 	}
-	if c.Unreadable[e] != "" {
-		attach(e, cmp.Or(parent, c.root))
-		return nil
-	}
+	d.of[e] = &facts{Problem: &engine.Problem{Entity: e.Name, Reason: cause.Error(), Kind: fault.KindOf(cause)}}
+}
 
-	e.Rows = new(int64(rows))
+// place attaches e to its parent, and lists its areas or finds some of its records.
+func (d *discovery) place(ctx context.Context, e *schema.Entity) (err error) {
+	if !e.Selectable {
+		if err := d.requireSelection(); err != nil { // before a probe of records goes over the whole database
+			return err
+		}
+	}
+	parent := d.given[e]
 	if parent == nil {
-		parent, err = c.findParent(ctx, e, placed)
+		parent, err = d.findParent(ctx, e)
 	} else {
-		err = c.confirmParent(ctx, e, parent)
+		err = d.confirmParent(ctx, e, parent)
 	}
 	if err != nil {
 		return err
 	}
-	if rows > 0 && c.Rows(parent) == 0 {
-		return freq.Altered("the engine counts %d records of %s, but none of its parent %s", rows, e.Name, parent.Name)
-	}
-	attach(e, parent)
-	if err := c.probeNumber(ctx, e); err != nil {
-		return err
-	}
+	siblings := slices.Clone(parent.Children)
+	d.attach(e, parent)
 	if e.Selectable {
-		isRefusal := func(whyNot string) bool { return whyNot != "" }
-		e.NotAreaBecause, err = askAgainIf(e, isRefusal, func() (string, error) { return c.listAreas(ctx, e) })
-		if err != nil || e.Area {
+		if e.NotAreaBecause, err = d.listAreas(ctx, e); err != nil {
 			return err
 		}
 	}
-	return c.countRecords(ctx, e)
+	if e.IsRecord() {
+		if err := d.requireNumbers(ctx, e); err != nil {
+			return err
+		}
+	}
+	return d.ruleOutChildren(ctx, e, siblings)
 }
 
-// askAgainIf repeats a question whose answer was negative. No later check could
-// tell a table that was lost from an entity that is empty, or from a broken link.
-func askAgainIf[T any](e *schema.Entity, negative func(T) bool, ask func() (T, error)) (T, error) {
-	answer, err := ask()
-	if err != nil || !negative(answer) {
-		return answer, err
+// requireNumbers finds records of e and, if they lie in no selectable area, sees that the engine numbers them all.
+func (d *discovery) requireNumbers(ctx context.Context, e *schema.Entity) error {
+	area, found, err := d.Home(ctx, e)
+	if !found || !area.Level.IsRoot() {
+		return cannotRead(err)
 	}
-	answer, err = ask()
-	if err == nil && !negative(answer) {
-		err = fault.New(fault.Validation, "RedEngine gave two different answers to one question about %s, "+
-			"so it cannot be trusted; try another build", e.Name)
+	_, err = d.Runner.Cells(ctx, spc.Selection{}, "the numbers of "+e.Name, spc.Freq(spc.Number(e, area.Level)))
+	passed, fatal := runner.Passed(err)
+	if passed || fatal != nil {
+		return fatal
 	}
-	return answer, err
+	const format = "it lies in no area that can be selected, and this RedEngine cannot number it as a whole: %v"
+	return unreadable{fault.New(fault.MissingCapability, format, err)}
 }
 
-var errUnsettled = errors.New("cannot tell which entity is the parent")
-
-// askForParents is the error for a tree that the probes cannot settle. It is never guessed.
-func askForParents(e *schema.Entity, format string, args ...any) error {
-	return fmt.Errorf("%w of %s: %s", errUnsettled, e.Name, fmt.Sprintf(format, args...))
+// findParent looks for the lowest area that holds e, and then down through the records of that area.
+func (d *discovery) findParent(ctx context.Context, e *schema.Entity) (*schema.Entity, error) {
+	e.Parent = d.root()
+	for _, level := range slices.Backward(d.placed) { // children before their parents
+		if !level.Area {
+			continue
+		}
+		below, err := d.liesBelow(ctx, e, level)
+		if err != nil {
+			return nil, err
+		}
+		if below {
+			break
+		}
+	}
+	for candidates := e.Parent.Children; len(candidates) > 0; {
+		candidate := candidates[len(candidates)-1]
+		candidates = candidates[:len(candidates)-1]
+		if candidate.Area || d.Problem(candidate) != nil {
+			continue
+		}
+		below, err := d.liesBelow(ctx, e, candidate)
+		if err != nil {
+			return nil, err
+		}
+		if below {
+			candidates = candidate.Children
+		}
+	}
+	return e.Parent, d.ruleOutUnreadable(ctx, e)
 }
 
-func chain(entities []*schema.Entity) string {
-	var pairs []string
-	for i, e := range entities[1:] {
-		pairs = append(pairs, fmt.Sprintf("%q: %q", e.Name, entities[i].Name))
+// confirmParent holds the user's word to the same probes.
+func (d *discovery) confirmParent(ctx context.Context, e, parent *schema.Entity) error {
+	if problem := d.Problem(parent); problem != nil {
+		return unreadable{fault.New(problem.Kind, "its parent %s cannot be read", parent.Name)}
 	}
-	return strings.Join(pairs, ", ")
+	e.Parent = d.root()
+	for _, ancestor := range parent.Path()[1:] {
+		if ancestor.Area && ancestor != parent.Scope() {
+			continue
+		}
+		below, err := d.liesBelow(ctx, e, ancestor)
+		if err != nil {
+			return err
+		}
+		if !below {
+			return fault.New(fault.Schema, "`parents` says that %s lies below %s, "+
+				"but its records do not belong to those of %s; correct it", e.Name, parent.Name, ancestor.Name)
+		}
+	}
+	return nil
+}
+
+// liesBelow makes a candidate the parent of e for now, unless the engine shows that it is no ancestor.
+func (d *discovery) liesBelow(ctx context.Context, e, candidate *schema.Entity) (bool, error) {
+	answer, err := d.test(ctx, e, candidate)
+	if errors.Is(err, worker.ErrNoAnswer) {
+		return false, fault.New(fault.Engine, "%w\nThis was a probe of whether %s lies below %s; "+
+			"if it does not, name its parent in `parents`", err, e.Name, candidate.Name)
+	}
+	if answer == rejected {
+		*d.strictnessOf(candidate) = true
+	}
+	if err != nil || answer <= no {
+		return false, err
+	}
+	if answer != yes {
+		d.doubts = append(d.doubts, doubt{entity: e, candidate: candidate, answer: answer})
+	}
+	e.Parent = candidate
+	return true, nil
+}
+
+func (d *discovery) test(ctx context.Context, e, candidate *schema.Entity) (verdict, error) {
+	if candidate.Area {
+		return d.testArea(ctx, e, candidate)
+	}
+	return d.testRecord(ctx, e, candidate)
+}
+
+func (d *discovery) strictnessOf(candidate *schema.Entity) *bool {
+	if candidate.Area {
+		return &d.strictOfAreas
+	}
+	return &d.strictOfRecords
+}
+
+// ruleOutUnreadable fails unless the engine rejects a reference from e to each entity that might be its parent.
+func (d *discovery) ruleOutUnreadable(ctx context.Context, e *schema.Entity) error {
+	for _, lost := range d.placed {
+		problem := d.Problem(lost)
+		if problem == nil || !lost.Parent.Contains(e.Parent) {
+			continue
+		}
+		reference := spc.Freq(spc.Constant(lost, 1).InheritedBy(e))
+		if codeVariable(lost) != nil && d.counter(ctx, e) != nil {
+			reference = spc.Freq(spc.Stored(d.counter(ctx, e)), spc.Stored(codeVariable(lost)))
+		}
+		area := d.probeAreas(e.Parent.Scope())[0]
+		_, err := d.Runner.Cells(ctx, d.Select(area), "the link to "+lost.Name, reference)
+		if _, fatal := runner.Passed(err); fatal != nil {
+			return fatal
+		}
+		if !runner.Rejected(err) || !spc.Nameable(lost.Name) {
+			const format = "it may lie below %s, which cannot be read; if it does not, name its parent in `parents`"
+			return unreadable{fault.New(problem.Kind, format, lost.Name)}
+		}
+	}
+	return nil
+}
+
+// ruleOutChildren checks that the engine did not list any of e's children before it.
+func (d *discovery) ruleOutChildren(ctx context.Context, e *schema.Entity, siblings []*schema.Entity) error {
+	for _, sibling := range siblings {
+		if d.given[e] != nil || d.given[sibling] != nil || (sibling.Area && !e.Area) {
+			continue
+		}
+		if d.Problem(sibling) != nil && !e.Area {
+			continue
+		}
+		answer, err := d.test(ctx, sibling, e)
+		_, isUnreadable := errors.AsType[unreadable](err)
+		if err != nil && !isUnreadable && !errors.Is(err, worker.ErrNoAnswer) { // to die of a reference is not to follow it
+			return err
+		}
+		if answer == yes {
+			return fault.New(fault.Schema, "RedEngine lists %s before %s, which it lies below, so the list is in no "+
+				"order to go by. Name every entity's parent, as in `parents={%q: \"ITS PARENT\"}`",
+				sibling.Name, e.Name, sibling.Name)
+		}
+	}
+	return nil
 }

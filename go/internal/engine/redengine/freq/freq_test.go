@@ -86,7 +86,7 @@ func readSavedOutput(t *testing.T) [][]any {
 
 func TestRealOutputOfGuatemala(t *testing.T) {
 	kinds := append([]schema.Kind{schema.String}, slices.Repeat([]schema.Kind{schema.Integer}, 5)...)
-	n := NewNormaliser(Shape{Kinds: kinds, Labels: true}, nil)
+	n := NewNormaliser(Shape{Kinds: kinds, Labels: true}, Decoding{})
 	if err := n.Add(rowsOf(readSavedOutput(t)...)); err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func TestRealOutputOfGuatemala(t *testing.T) {
 }
 
 func recordsOf(expected int, table ...[]any) (*Cells, []uint32, error) {
-	n := NewNormaliser(Shape{Kinds: []schema.Kind{schema.Integer, schema.Integer}}, nil)
+	n := NewNormaliser(Shape{Kinds: []schema.Kind{schema.Integer, schema.Integer}}, Decoding{})
 	if err := n.Add(rowsOf(table...)); err != nil {
 		return nil, nil, err
 	}
@@ -164,10 +164,10 @@ func TestFatalConditions(t *testing.T) {
 func TestTextMustBeUTF8OrHaveANamedEncoding(t *testing.T) {
 	shape := Shape{Kinds: []schema.Kind{schema.String}}
 	rows := rowsOf([]any{"A\xf1o  ", "", 0, 1})
-	if err := NewNormaliser(shape, nil).Add(rows); err == nil || !strings.Contains(err.Error(), "encoding") {
+	if err := NewNormaliser(shape, Decoding{}).Add(rows); err == nil || !strings.Contains(err.Error(), "encoding") {
 		t.Error(err)
 	}
-	n := NewNormaliser(shape, charmap.Windows1252.NewDecoder())
+	n := NewNormaliser(shape, Decoding{CodePage: charmap.Windows1252.NewDecoder()})
 	if err := n.Add(rows); err != nil || n.Dimensions[0].Format(0) != "Año" {
 		t.Error(n.Dimensions, err)
 	}

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/column"
@@ -65,13 +62,13 @@ func ColumnType(kind schema.Kind) column.Type {
 // Normaliser gathers a table's cells from its raw rows.
 type Normaliser struct {
 	Cells
-	labels  bool
-	decoder *encoding.Decoder
+	labels bool
+	text   Decoding
 }
 
-// NewNormaliser starts a table. decoder is for text values; with nil they must be UTF-8.
-func NewNormaliser(shape Shape, decoder *encoding.Decoder) *Normaliser {
-	n := &Normaliser{labels: shape.Labels, decoder: decoder}
+// NewNormaliser starts a table.
+func NewNormaliser(shape Shape, text Decoding) *Normaliser {
+	n := &Normaliser{labels: shape.Labels, text: text}
 	for _, kind := range shape.Kinds {
 		n.Dimensions = append(n.Dimensions, column.Values{Type: ColumnType(kind)})
 	}
@@ -97,7 +94,7 @@ func (n *Normaliser) Add(rows *Rows) error {
 		}
 		count, ok := fields[countField].whole()
 		if !ok || count < 0 {
-			return Altered("a count is not a whole number")
+			return Altered(Miscount("a count is not a whole number"))
 		}
 		n.Counts = append(n.Counts, count)
 	}
@@ -150,7 +147,7 @@ func (n *Normaliser) addCategory(d int, rows *Rows, fields []Field) error {
 	}
 	values.AppendNull(state)
 	if keepsCoding {
-		seen := schema.Mask{State: column.StateNames[state], Mask: int(mask), Label: readable(label)}
+		seen := schema.Mask{State: column.StateNames[state], Mask: int(mask), Label: n.text.Label(label)}
 		if !slices.Contains(n.Coding.Masks, seen) {
 			n.Coding.Masks = append(n.Coding.Masks, seen)
 		}
@@ -158,7 +155,7 @@ func (n *Normaliser) addCategory(d int, rows *Rows, fields []Field) error {
 	return nil
 }
 
-func (n *Normaliser) addValue(values *column.Values, rows *Rows, f Field) (err error) {
+func (n *Normaliser) addValue(values *column.Values, rows *Rows, f Field) error {
 	var ok bool
 	switch values.Type {
 	case column.Int64:
@@ -170,13 +167,9 @@ func (n *Normaliser) addValue(values *column.Values, rows *Rows, f Field) (err e
 		value, ok = f.Number()
 		values.Reals = append(values.Reals, value)
 	default:
-		text := bytes.TrimRight(rows.text(f), " ")
-		if n.decoder != nil {
-			text, err = n.decoder.Bytes(text)
-		}
-		if err != nil || !utf8.Valid(text) {
-			return fault.New(fault.Validation, "the engine returned text that is not UTF-8; "+
-				"name the database's code page with the encoding option")
+		text, err := n.text.value(rows.text(f))
+		if err != nil {
+			return err
 		}
 		ok = f.Type == Text || f.Type == Null // an empty text may come as no value
 		values.AppendText(text)
@@ -191,18 +184,14 @@ func (n *Normaliser) addValue(values *column.Values, rows *Rows, f Field) (err e
 // addLabel labels the latest value, unless the engine merely restated it.
 func (n *Normaliser) addLabel(rawValue, rawLabel []byte) {
 	values := &n.Dimensions[0]
-	label := readable(rawLabel)
+	label := n.text.Label(rawLabel)
 	last := values.Len() - 1
 	number, err := strconv.ParseFloat(strings.TrimSpace(label), 64)
-	restated := label == readable(rawValue)
+	restated := label == n.text.Label(rawValue)
 	if err == nil && values.Type != column.Text {
 		restated = values.Type == column.Float64 || number == values.Number(last)
 	}
 	if !restated {
 		n.Coding.Categories = append(n.Coding.Categories, schema.Category{Code: values.Format(last), Label: label})
 	}
-}
-
-func readable(label []byte) string {
-	return strings.ToValidUTF8(strings.TrimRight(string(label), " "), "\uFFFD")
 }

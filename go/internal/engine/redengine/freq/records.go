@@ -1,22 +1,32 @@
 package freq
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/column"
 )
 
-// Altered is the error for counts that cannot be those of the stored records.
-func Altered(format string, args ...any) error {
-	return fault.New(fault.Validation, "%s. The database may be under disclosure control, or weighted; "+
-		"rxdb does not work around that, so ask its publisher for the records", fmt.Sprintf(format, args...))
+// ErrMiscount is in the chain of an error for counts that cannot be those of the stored records.
+var ErrMiscount = errors.New("the engine's counts disagree")
+
+// Miscount makes such an error. It names no cause, since there are several.
+func Miscount(format string, args ...any) error {
+	return fault.New(fault.Validation, "%w: %s", ErrMiscount, fmt.Sprintf(format, args...))
+}
+
+// Altered adds the cause that is left of a Miscount, once the others are ruled out.
+func Altered(miscount error) error {
+	return fault.New(fault.Validation, "%v. The database may be under disclosure control, or weighted; "+
+		"rxdb does not work around that, so ask its publisher for the records", miscount)
 }
 
 // CheckTotal fails unless the table counted exactly the expected records.
 func (c *Cells) CheckTotal(expected int) error {
 	if total := c.Total(); total != int64(expected) {
-		return Altered("a table holds %d records where the engine's own count is %d", total, expected)
+		return Miscount("a table holds %d records where the engine's own count is %d", total, expected)
 	}
 	return nil
 }
@@ -53,7 +63,7 @@ func (c *Cells) Place(expected int, recordOf func(cell int) (int, error)) ([]uin
 		case record < 0:
 			continue
 		case count != 1:
-			return nil, Altered("record %d has count %d and not 1", record+1, count)
+			return nil, Miscount("record %d has count %d and not 1", record+1, count)
 		case seen[record]:
 			return nil, fault.New(fault.Identity, "ID %d belongs to more than one record", record+1)
 		}
@@ -61,8 +71,12 @@ func (c *Cells) Place(expected int, recordOf func(cell int) (int, error)) ([]uin
 		seen[record] = true
 		found++
 	}
+	if lacking := slices.Index(seen, false); lacking == found && found > 0 {
+		return nil, fault.New(fault.Engine, "a table stops after %d of the %d records in the engine's own count, "+
+			"so the engine limits or cuts its tables", found, expected)
+	}
 	if found != expected {
-		return nil, Altered("a table holds %d records where the engine's own count is %d", found, expected)
+		return nil, Miscount("a table holds %d records where the engine's own count is %d", found, expected)
 	}
 	return cellOf, nil
 }

@@ -32,6 +32,15 @@ func (r *Rows) text(f Field) []byte {
 	return r.Text[f.Bits : f.Bits+int64(f.Length)]
 }
 
+// LastTypes spells the types of the last row's fields, with a dash for one that is empty or was left out.
+func (r *Rows) LastTypes() string {
+	var letters []byte
+	for _, field := range r.Fields[len(r.Fields)-r.Width:] {
+		letters = append(letters, "-irt"[field.Type])
+	}
+	return string(letters)
+}
+
 // Number is the value of a numeric field.
 func (f Field) Number() (float64, bool) {
 	if f.Type == Real {

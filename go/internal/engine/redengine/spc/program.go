@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"rxdb/go/internal/base/fault"
@@ -14,26 +15,28 @@ import (
 var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // Writer writes programs whose generated names collide with none of a database's.
+// It never uses a name twice, since an engine may remember definitions.
 type Writer struct {
 	prefix string
+	names  atomic.Int64
 }
 
 // NewWriter takes every name and alias in the database.
-func NewWriter(taken []string) Writer {
+func NewWriter(taken []string) *Writer {
 	// Generated names are the prefix and a number, within the ten characters known to be safe.
 	const firstNumber = 35 // Z in base 36
 	for number := int64(firstNumber); ; number++ {
 		prefix := "Z" + strings.ToUpper(strconv.FormatInt(number, 36)) + "X"
 		collides := func(name string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }
 		if !slices.ContainsFunc(taken, collides) {
-			return Writer{prefix: prefix}
+			return &Writer{prefix: prefix}
 		}
 	}
 }
 
 // Program writes the tables, in order, under one selection.
-func (w Writer) Program(selection Selection, tables ...Tabulation) (string, error) {
-	p := program{prefix: w.prefix, defined: map[Term]string{}}
+func (w *Writer) Program(selection Selection, tables ...Tabulation) (string, error) {
+	p := program{writer: w, defined: map[Term]string{}}
 	if selection.Entity != "" {
 		p.line("RUNDEF %s", p.newName())
 		p.line("SELECTION %s == %s", p.name(selection.Entity), p.quoted(selection))
@@ -59,8 +62,7 @@ func (w Writer) Program(selection Selection, tables ...Tabulation) (string, erro
 
 type program struct {
 	text    strings.Builder
-	prefix  string
-	names   int
+	writer  *Writer
 	defined map[Term]string
 	err     error
 }
@@ -68,16 +70,18 @@ type program struct {
 func (p *program) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
 
 func (p *program) newName() string {
-	p.names++
-	return p.prefix + strconv.Itoa(p.names)
+	return p.writer.prefix + strings.ToUpper(strconv.FormatInt(p.writer.names.Add(1), 36))
 }
 
 func (p *program) name(name string) string {
-	if !identifier.MatchString(name) {
+	if !Nameable(name) {
 		p.err = fault.New(fault.SPCCompile, "the name %q cannot be written in a RedEngine program", name)
 	}
 	return name
 }
+
+// Nameable reports whether a name can stand in a program.
+func Nameable(name string) bool { return identifier.MatchString(name) }
 
 // Quotable reports whether a code needs no escaping, for which the engine's rules are unpublished.
 func Quotable(code string) bool {

@@ -52,24 +52,23 @@ func gather(from *column.Values, entries []uint32) *column.Values {
 }
 
 // keepValues stores a variable's rows from first on; cellOf gives each row's entry.
-func (r *Records) keepValues(v *schema.Variable, first int, values *column.Values, cellOf []uint32) (err error) {
+func (a *attempt) keepValues(v *schema.Variable, first int, values *column.Values, cellOf []uint32) (err error) {
+	var blocks []block
 	for entries := range slices.Chunk(cellOf, blockRows) {
 		b := block{rows: column.Span{Lo: first, Hi: first + len(entries)}}
 		if small := gatherSmall(values, entries); small != nil {
 			b.small = true
-			b.extent, err = r.store.put(small)
+			b.extent, err = a.store.put(small)
 		} else {
-			b.extent, err = r.store.encode(gather(values, entries))
+			b.extent, err = a.store.encode(gather(values, entries))
 		}
 		if err != nil {
 			return err
 		}
-		r.mutex.Lock()
-		c := r.columns[v.FullName()]
-		c.blocks = append(c.blocks, b)
-		r.mutex.Unlock()
+		blocks = append(blocks, b)
 		first = b.rows.Hi
 	}
+	a.add(v, stagedColumn{blocks: blocks})
 	return nil
 }
 

@@ -3,15 +3,14 @@
 package stage
 
 import (
-	"slices"
-	"strings"
+	"cmp"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
-	"rxdb/go/internal/engine/redengine/freq"
+	"rxdb/go/internal/engine/redengine/fallback"
 	"rxdb/go/internal/engine/redengine/runner"
-	"rxdb/go/internal/engine/redengine/spc"
+	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -20,174 +19,166 @@ const (
 	DefaultWidth = 2
 	// maxWidth already costs 256 rows a record.
 	maxWidth = 8
-	// typicalCategories sizes a one-way table before it has been seen.
-	typicalCategories = 20
+	// dearTable is the seconds for a table from which one-way tables are worth a program of their own.
+	dearTable = 0.01
 )
 
-// job is the tables of one selection.
+// job is what is read under one selection.
 type job struct {
-	area  catalog.Area
-	tasks []runner.Task
+	area   catalog.Area
+	tables []piece
+	// What is wanted of the tables: their values and links, their one-way counts, or both.
+	values, counts bool
 }
 
-// withMargins estimates a table's FREQ rows: the totals of each further dimension double its cells.
-func withMargins(cells, dimensions int) int64 { return int64(cells) << dimensions }
-
-// sortTables parts the tables whose rows are told apart by their numbers from those that go by their codes.
-func (r *Records) sortTables() (byID, byCode []engine.Projection, err error) {
-	level := r.request.Areas.Level
-	canNumber := r.catalog.Selectable(level) && r.catalog.CanNumberWithin(level)
-	for _, table := range r.request.Tables {
-		e := table.Entity
-		liesBelow := !e.Contains(level)
-		switch {
-		case e.IsRecord() && !canNumber:
-			return nil, nil, fault.New(fault.MissingCapability,
-				"this RedEngine cannot select or number %s by %s; partition at another level", e.Name, level.Name)
-		case e.IsRecord(), liesBelow && canNumber:
-			byID = append(byID, table)
-		case len(table.Variables) > 0:
-			byCode = append(byCode, table)
-		}
-	}
-	return byID, byCode, nil
+// piece is a table within a job.
+type piece struct {
+	engine.Projection
+	// areas are the rows that are wanted of an area entity. The job's area may hold more.
+	areas column.Span
 }
 
 // plan lists the jobs that fill r.
-func (r *Records) plan() ([]job, error) {
-	byID, byCode, err := r.sortTables()
-	if err != nil {
-		return nil, err
-	}
-	partitions := r.partitionJobs(byID)
-	var others []job
-	for _, table := range byCode {
-		// The partitions' own variables ride along in their programs.
-		if table.Entity == r.request.Areas.Level && len(partitions) > 0 {
-			for i, partition := range partitions {
-				riders := r.areaTasks(partition.area, table, partition.area.Span())
-				partitions[i].tasks = append(partition.tasks, riders...)
+func (r *Records) plan() (jobs []job, err error) {
+	level := r.request.Areas.Level
+	hasRecords := len(r.nestings) > 0
+	var inPartitions []piece
+	for _, table := range r.request.Tables {
+		e := table.Entity
+		switch {
+		case !e.IsRecord() && len(table.Variables) == 0:
+		case e.IsRecord() && !r.catalog.Selectable(level) && r.catalog.NextLevel(level, e) == nil:
+			return nil, fault.New(fault.MissingCapability,
+				"this RedEngine cannot select %s by %s; select at a higher level", e.Name, level.Name)
+		case e.IsRecord(), hasRecords && level.Contains(e) && r.catalog.Selectable(level):
+			inPartitions = append(inPartitions, piece{Projection: table, areas: column.Span{Hi: r.catalog.Rows(e)}})
+		default:
+			apart, err := r.areaJobs(table)
+			if err != nil {
+				return nil, err
 			}
-			continue
+			jobs = append(jobs, apart...)
 		}
-		jobs, err := r.areaJobs(table)
-		if err != nil {
-			return nil, err
-		}
-		others = append(others, jobs...)
 	}
-	return append(partitions, others...), nil
+	var partitions []job
+	for _, j := range r.partitionJobs(inPartitions) {
+		partitions = append(partitions, r.fit(j)...)
+	}
+	return append(partitions, jobs...), nil
+}
+
+// areaJobs reads each run of an area entity's requested rows, within the smallest area that holds it.
+func (r *Records) areaJobs(table engine.Projection) (jobs []job, err error) {
+	spans, err := engine.RowsOf(r.catalog, r.request.Areas, table.Entity)
+	for _, rows := range spans {
+		jobs = append(jobs, job{
+			area:   r.catalog.Cover(table.Entity, rows),
+			tables: []piece{{Projection: table, areas: rows}},
+			values: !r.request.CountOnly,
+			counts: true,
+		})
+	}
+	return jobs, err
 }
 
 // partitionJobs reads some tables in each of the requested areas.
-func (r *Records) partitionJobs(tables []engine.Projection) (jobs []job) {
-	if len(tables) == 0 {
-		return nil
-	}
-	for _, span := range r.request.Areas.Spans {
-		for row := span.Lo; row < span.Hi; row++ {
-			area := catalog.Area{Level: r.request.Areas.Level, Row: row}
-			jobs = append(jobs, job{area: area, tasks: r.partitionTasks(area, tables)})
+// Where tables are dear, the one-way tables run in the largest areas that the request holds whole.
+func (r *Records) partitionJobs(tables []piece) (jobs []job) {
+	areas := r.request.Areas
+	perTable, _ := r.catalog.Runner.MarginalCosts()
+	sharesCounts := perTable >= dearTable
+	var shared catalog.Area
+	for _, area := range catalog.Each(areas.Level, areas.Spans...) {
+		own := job{area: area, tables: tables, values: !r.request.CountOnly, counts: true}
+		if around := r.largestWithinRequest(area); sharesCounts && around != area {
+			own.counts = false
+			if around != shared {
+				shared = around
+				jobs = append(jobs, job{area: around, tables: tables, counts: true})
+			}
 		}
+		jobs = append(jobs, own)
 	}
 	return jobs
 }
 
-// areaJobs reads each run of an area entity's requested rows, within the smallest area that holds it.
-func (r *Records) areaJobs(table engine.Projection) ([]job, error) {
-	spans, err := engine.RowsOf(r.catalog, r.request.Areas, table.Entity)
-	if err != nil {
-		return nil, err
-	}
-	var jobs []job
-	for _, rows := range spans {
-		area, err := r.catalog.Cover(table.Entity, rows)
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, job{area: area, tasks: r.areaTasks(area, table, rows)})
-	}
-	return jobs, nil
-}
-
-// partitionTasks reads the entities below one area, each record identified by its number within it.
-func (r *Records) partitionTasks(area catalog.Area, tables []engine.Projection) (tasks []runner.Task) {
-	numbered := map[*schema.Entity]bool{area.Level: true} // the levels whose numbering needs no further check
-	for _, table := range tables {
-		e := table.Entity
-		rows := r.catalog.Under(area, e)
-		if rows.Len() == 0 {
-			continue
-		}
-		if !r.request.CountOnly {
-			placesRows := e.IsRecord() || len(table.Variables) > 0
-			if placesRows && !numbered[e.Scope()] {
-				numbered[e.Scope()] = true
-				tasks = append(tasks, r.numberingTask(area, e.Scope()))
-			}
-			tasks = append(tasks, r.valueTasks(area, table)...)
-		}
-		for _, v := range table.Variables {
-			tasks = append(tasks, r.countTask(v, rows.Len()))
+// largestWithinRequest is the highest selectable area that holds this one and others, all of them requested.
+func (r *Records) largestWithinRequest(area catalog.Area) catalog.Area {
+	largest := area
+	for _, level := range r.catalog.SelectableAbove(area.Level) {
+		around := r.catalog.Above(area, level)
+		held := r.catalog.Under(around, area.Level)
+		if held.Len() > 1 && column.Covers(r.request.Areas.Spans, held) {
+			largest = around
 		}
 	}
-	return tasks
+	return largest
 }
 
-// valueTasks reads a table's links and variables within one area.
-func (r *Records) valueTasks(area catalog.Area, table engine.Projection) (tasks []runner.Task) {
-	e := table.Entity
-	// Records straight below the area need no links, and any batch of variables checks their numbers.
-	batchesSuffice := e.Parent == area.Level && len(table.Variables) > 0
-	if e.IsRecord() && !batchesSuffice {
-		tasks = append(tasks, r.linkTask(area, e))
+// fit splits a job whose area the engine cannot select, or is known to find too large.
+func (r *Records) fit(j job) (jobs []job) {
+	tooLarge := j.values && r.mostRecords(j) > r.catalog.Runner.Ladder.Style().MaxRecords
+	if r.catalog.Selectable(j.area.Level) && !tooLarge {
+		return []job{j}
 	}
-	for batch := range slices.Chunk(table.Variables, r.request.BatchWidth) {
-		tasks = append(tasks, r.batchTask(area, batch))
+	smaller, canSplit := r.split(j)
+	if !canSplit {
+		return []job{j}
 	}
-	return tasks
+	for _, part := range smaller {
+		jobs = append(jobs, r.fit(part)...)
+	}
+	return jobs
 }
 
-// batchTask reads a few variables of every record in an area.
-func (r *Records) batchTask(area catalog.Area, batch []*schema.Variable) runner.Task {
-	e := batch[0].Entity
-	rows := r.catalog.Under(area, e)
-	terms := []spc.Term{spc.Number(e, area.Level)}
-	for _, v := range batch {
-		terms = append(terms, spc.Stored(v))
+// split hands each table to the areas one level down. Those that have no such level stay together in this area.
+func (r *Records) split(j job) (jobs []job, canSplit bool) {
+	var levels []*schema.Entity
+	tablesAt := map[*schema.Entity][]piece{}
+	for _, table := range j.tables {
+		level := cmp.Or(r.catalog.NextLevel(j.area.Level, table.Entity), j.area.Level)
+		if tablesAt[level] == nil {
+			levels = append(levels, level)
+		}
+		tablesAt[level] = append(tablesAt[level], table)
 	}
-	return runner.Task{
-		Tabulation: spc.Freq(terms...),
-		Subject:    strings.Join(schema.FullNames(batch), ", "),
-		Rows:       withMargins(rows.Len(), len(batch)),
-		Use: func(cells *freq.Cells) error {
-			cellOf, err := cells.ByID(rows.Len())
-			if err != nil {
-				return err
-			}
-			first := r.localRow(e, rows.Lo)
-			for i, v := range batch {
-				if err := r.keepValues(v, first, &cells.Dimensions[i+1], cellOf); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
+	for _, level := range levels {
+		for _, area := range catalog.Each(level, r.catalog.Under(j.area, level)) {
+			jobs = append(jobs, job{area: area, tables: tablesAt[level], values: j.values, counts: j.counts})
+		}
 	}
+	return jobs, len(tablesAt[j.area.Level]) < len(j.tables)
 }
 
-// countTask is the one-way table that validation compares with what was written. It also brings the labels.
-func (r *Records) countTask(v *schema.Variable, records int) runner.Task {
-	return runner.Task{
-		Tabulation: spc.Freq(spc.Stored(v)),
-		Subject:    "the frequencies of " + v.FullName(),
-		Labels:     true,
-		Rows:       int64(min(records, typicalCategories)) + 1,
-		Use: func(cells *freq.Cells) error {
-			if err := cells.CheckTotal(records); err != nil {
-				return err
-			}
-			return r.keepCounts(v, cells)
-		},
+// mostRecords is the size of a job's largest table.
+func (r *Records) mostRecords(j job) (most int) {
+	for _, table := range j.tables {
+		most = max(most, r.catalog.Records(j.area, table.Entity))
 	}
+	return most
 }
+
+// widthFor is the variables in a table of so many records: the user's number, or else the cheapest.
+func (r *Records) widthFor(style fallback.Style, records int) int {
+	if r.request.BatchWidth > 0 {
+		return min(r.request.BatchWidth, style.MaxWidth)
+	}
+	perTable, perRow := r.catalog.Runner.MarginalCosts()
+	if perTable < dearTable {
+		return min(DefaultWidth, style.MaxWidth)
+	}
+	perVariable := func(width int) float64 {
+		return (perTable + perRow*float64(withMargins(records, width))) / float64(width)
+	}
+	width := DefaultWidth
+	fits := func(width int) bool {
+		return width <= fallback.ObservedWidth && withMargins(records, width) <= runner.RowsPerProgram
+	}
+	for fits(width+1) && perVariable(width+1) < perVariable(width) {
+		width++
+	}
+	return min(width, style.MaxWidth)
+}
+
+// withMargins estimates a table's FREQ rows: the totals of each further dimension double its cells.
+func withMargins(cells, dimensions int) int64 { return int64(cells) << dimensions }

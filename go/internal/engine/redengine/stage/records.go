@@ -1,14 +1,12 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
 
 	"rxdb/go/internal/base/fault"
-	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/engine/redengine/catalog"
 	"rxdb/go/internal/engine/redengine/freq"
@@ -21,6 +19,7 @@ type Records struct {
 	request  engine.Request
 	nestings map[*schema.Entity]*nesting
 	store    store
+	workers  int
 
 	mutex   sync.Mutex // guards the columns while they fill
 	columns map[string]*stagedColumn
@@ -32,21 +31,27 @@ type stagedColumn struct {
 	coding schema.Coding
 }
 
-func newRecords(c *catalog.Catalog, request engine.Request) (_ *Records, err error) {
-	request.BatchWidth = cmp.Or(request.BatchWidth, DefaultWidth)
-	if request.BatchWidth < 1 || request.BatchWidth > maxWidth {
+func (c *stagedColumn) merge(more *stagedColumn) {
+	c.blocks = append(c.blocks, more.blocks...)
+	c.counts = append(c.counts, more.counts...)
+	c.coding.Merge(more.coding)
+}
+
+func newRecords(ctx context.Context, c *catalog.Catalog, request engine.Request) (_ *Records, err error) {
+	if request.BatchWidth < 0 || request.BatchWidth > maxWidth {
 		return nil, fault.New(fault.Usage, "batch_width must be from 1 to %d, not %d; "+
 			"each variable more doubles the engine's work", maxWidth, request.BatchWidth)
 	}
 	r := &Records{
 		catalog:  c,
 		request:  request,
+		workers:  max(1, request.Workers),
 		nestings: map[*schema.Entity]*nesting{},
 		columns:  map[string]*stagedColumn{},
 	}
 	for _, table := range request.Tables {
 		if table.Entity.IsRecord() {
-			if r.nestings[table.Entity], err = r.newNesting(table.Entity); err != nil {
+			if r.nestings[table.Entity], err = r.newNesting(ctx, table.Entity); err != nil {
 				return nil, err
 			}
 		}
@@ -57,85 +62,63 @@ func newRecords(c *catalog.Catalog, request engine.Request) (_ *Records, err err
 	return r, nil
 }
 
-// Fetch runs a request's programs, on up to workers processes at once.
-func Fetch(ctx context.Context, c *catalog.Catalog, request engine.Request, workers int) (*Records, error) {
-	r, err := newRecords(c, request)
+// Fetch runs a request's programs, on up to request.Workers processes at once.
+func Fetch(ctx context.Context, c *catalog.Catalog, request engine.Request) (*Records, error) {
+	r, err := newRecords(ctx, c, request)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.fill(ctx, workers); err != nil {
+	if err := r.fill(ctx); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Records) fill(ctx context.Context, workers int) error {
-	programs, err := r.programs()
+func (r *Records) fill(ctx context.Context) error {
+	jobs, err := r.plan()
 	if err != nil {
 		return err
 	}
-	err = parallel.Each(ctx, workers, len(programs), func(ctx context.Context, i int) error {
-		return r.catalog.Runner.Run(ctx, r.catalog.Select(programs[i].area), programs[i].tasks...)
-	})
-	if err != nil {
+	if err := r.runJobs(ctx, jobs); err != nil {
 		return err
-	}
-	for _, table := range r.request.Tables {
-		if err := r.finishLinks(table.Entity); err != nil {
-			return err
-		}
 	}
 	for _, c := range r.columns {
 		slices.SortFunc(c.blocks, func(a, b block) int { return a.rows.Lo - b.rows.Lo })
 	}
-	return nil
-}
-
-// programs cuts the jobs into programs, so that even one huge area keeps every worker busy.
-func (r *Records) programs() (programs []job, err error) {
-	jobs, err := r.plan()
-	for _, j := range jobs {
-		for _, tasks := range r.catalog.Runner.Pack(j.tasks) {
-			programs = append(programs, job{area: j.area, tasks: tasks})
-		}
-	}
-	return programs, err
+	return r.finishLinks()
 }
 
 // Explain describes the programs that Fetch would run.
-func Explain(c *catalog.Catalog, request engine.Request) (out engine.Explanation, err error) {
-	r, err := newRecords(c, request)
+func Explain(ctx context.Context, c *catalog.Catalog, request engine.Request) (out engine.Explanation, err error) {
+	r, err := newRecords(ctx, c, request)
 	if err != nil {
 		return out, err
 	}
-	programs, err := r.programs()
-	for _, program := range programs {
-		out.Programs++
-		for _, task := range program.tasks {
-			out.FreqRows += task.Rows
-		}
-		if program.area == programs[0].area {
-			text, err := r.catalog.Runner.Text(r.catalog.Select(program.area), program.tasks)
+	jobs, err := r.plan()
+	var tables int64
+	for _, j := range jobs {
+		isExample := len(out.Examples) == 0
+		for _, program := range slices.Concat(r.newAttempt(j, c.Runner.Ladder.Style()).waves()...) {
+			out.Programs++
+			tables += int64(len(program))
+			for _, task := range program {
+				out.FreqRows += task.Rows
+			}
+			if !isExample {
+				continue
+			}
+			text, err := c.Runner.Text(c.Select(j.area), program)
 			if err != nil {
 				return out, err
 			}
 			out.Examples = append(out.Examples, text)
 		}
 	}
+	if costs := c.Runner.Measured(); costs != nil {
+		out.Seconds = costs.Seconds(out.Programs, tables, out.FreqRows)
+	}
 	return out, err
-}
-
-func (r *Records) keepCounts(v *schema.Variable, cells *freq.Cells) error {
-	coding := cells.Coding
-	cells.Coding = schema.Coding{}
-	where, err := r.store.encode(cells)
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	c := r.columns[v.FullName()]
-	c.counts = append(c.counts, where)
-	c.coding.Merge(coding)
-	return err
 }
 
 // Count implements engine.Records.

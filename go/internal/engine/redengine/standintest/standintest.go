@@ -40,6 +40,7 @@ func Library(t testing.TB, switches ...string) string {
 	root := filepath.Dir(string(goMod))
 	must(exec.Command("make", "-s", "-C", filepath.Join(root, "standin")).CombinedOutput())
 	folder := t.TempDir()
+	t.Setenv("RXDB_HOME", folder) // keeps what is discovered out of the user's cache
 	library := filepath.Join(folder, "libredengine-standin.so")
 	built := must(os.ReadFile(filepath.Join(root, "build", "standin", "all.so")))
 	must(nil, os.WriteFile(library, built, 0o755))

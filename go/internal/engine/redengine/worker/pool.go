@@ -2,8 +2,10 @@ package worker
 
 import (
 	"context"
-	"errors"
+	"io"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,26 +33,38 @@ func sizeFor(cores int, available int64) int {
 type Pool struct {
 	setup   Setup
 	timeout time.Duration
+	log     io.Writer
+	// greeting is what every worker must find. It is nil until the first has started.
+	greeting *Greeting
 
-	mutex    sync.Mutex
-	size     int
-	busy     int
-	freed    chan struct{} // closed and replaced whenever a place opens
-	idle     []*process
-	closed   bool
-	warnings []string
+	mutex       sync.Mutex
+	size, extra int
+	alone       bool
+	busy        int
+	freed       chan struct{} // closed and replaced whenever a place opens
+	idle        []*process
+	closed      bool
+	warnings    []string
 }
 
-// Start makes a pool and its first worker. timeout limits each program.
-func Start(ctx context.Context, setup Setup, timeout time.Duration) (*Pool, *Greeting, error) {
-	pool := &Pool{setup: setup, timeout: timeout, size: DefaultSize(), freed: make(chan struct{})}
+// NewPool starts no worker yet. timeout limits each program. log, if not nil, is told of each.
+func NewPool(setup Setup, timeout time.Duration, log io.Writer) *Pool {
+	return &Pool{setup: setup, timeout: timeout, log: log, size: DefaultSize(), freed: make(chan struct{})}
+}
+
+// Greet starts the first worker, and returns what it found. It or Expect comes before any program.
+func (pool *Pool) Greet(ctx context.Context) (*Greeting, error) {
 	first, greeting, err := pool.launch(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	pool.idle = []*process{first}
-	return pool, greeting, nil
+	pool.greeting = greeting
+	return greeting, nil
 }
+
+// Expect takes the greeting that an earlier pool got.
+func (pool *Pool) Expect(greeting *Greeting) { pool.greeting = greeting }
 
 func (pool *Pool) launch(ctx context.Context) (*process, *Greeting, error) {
 	p, err := startProcess(pool.setup)
@@ -74,66 +88,95 @@ func (pool *Pool) Resize(size int) {
 	pool.size = size
 }
 
-// Run passes each output of a program to use, once and in order.
-// If the engine fails, the program gets one more try in a new process.
+// Widen makes room for so many more programs, until narrow is called.
+func (pool *Pool) Widen(places int) (narrow func()) {
+	add := func(places int) {
+		pool.mutex.Lock()
+		defer pool.mutex.Unlock()
+		pool.extra += places
+		pool.wakeWaiters()
+	}
+	add(places)
+	return func() { add(-places) }
+}
+
+// Run passes each output of a program to use, in order.
 func (pool *Pool) Run(ctx context.Context, program Program, use func(output int, cells *freq.Cells) error) error {
-	p, err := pool.acquire(ctx)
+	p, err := pool.acquire(ctx, program.Alone)
 	if err != nil {
 		return err
 	}
 	defer func() { pool.release(p) }()
-	used := 0 // outputs, which a second try must not pass on again
-	for attempt := 1; ; attempt++ {
-		if p == nil {
-			p, err = pool.launchAnother(ctx)
-		}
-		if p != nil {
-			used, err = pool.try(ctx, p, program, used, use)
-		}
-		if fault.KindOf(err) != fault.Engine {
-			return err
-		}
-		if p != nil {
-			p.stop()
-			p = nil
-		}
-		if attempt == 2 || errors.Is(err, errTimedOut) {
+	if p != nil && !p.suits(program) {
+		p.stop()
+		p = nil
+	}
+	if p == nil {
+		if p, err = pool.launchAnother(ctx); err != nil {
 			return err
 		}
 	}
+	err = pool.runOn(ctx, p, program, use)
+	if fault.KindOf(err) == fault.Engine {
+		p.stop() // an exception may have left anything behind
+	}
+	return err
 }
 
 // launchAnother starts a worker after the first.
 func (pool *Pool) launchAnother(ctx context.Context) (*process, error) {
-	p, _, err := pool.launch(ctx)
-	if fault.KindOf(err) == fault.DatabaseOpen {
-		return nil, fault.New(fault.DatabaseOpen,
-			"%w. It did open before: if it is locked against a second process, use `workers=1`", err)
+	p, greeting, err := pool.launch(ctx)
+	switch {
+	case fault.KindOf(err) == fault.DatabaseOpen:
+		return nil, fault.New(fault.DatabaseOpen, "%w; %w", err, ErrLocked)
+	case err != nil:
+		return nil, err
+	case !reflect.DeepEqual(greeting, pool.greeting):
+		p.stop()
+		return nil, fault.New(fault.IncompatibleRuntime, "this RedEngine (%s) is not the one that opened the database, "+
+			"or finds other entities in it; install the same on every machine, and open it again", greeting.Version)
 	}
-	return p, err
+	return p, nil
 }
 
-// try runs a program once, skipping the outputs that are already used. It returns how many are used now.
-func (pool *Pool) try(
-	ctx context.Context, p *process, program Program, used int, use func(output int, cells *freq.Cells) error,
-) (int, error) {
+func (pool *Pool) runOn(
+	ctx context.Context, p *process, program Program, use func(output int, cells *freq.Cells) error,
+) error {
+	logged := entry{program: program, began: time.Now(), earlier: p.programs}
+	p.programs++
+	p.selected = p.selected || program.Selects
 	output := -1
-	end, err := p.exchange(ctx, pool.timeout, program, func(cells *freq.Cells) error {
+	var objection error
+	end, err := p.exchange(ctx, pool.timeout, program, func(r *reply) error {
 		output++
-		if output < used {
-			return nil
-		}
-		used++
-		return use(output, cells)
+		logged.note(r.Outline)
+		objection = use(output, r.Cells)
+		return objection
 	})
-	pool.noteWarnings(end)
-	return used, err
+	switch {
+	case objection != nil: // its message has counts
+		logged.note("rxdb's check of that output failed: " + fault.KindOf(objection))
+	case err != nil:
+		firstLine, _, _ := strings.Cut(err.Error(), "\n")
+		logged.note(firstLine)
+	}
+	pool.record(end, &logged)
+	return err
+}
+
+// places is how many programs may run now.
+func (pool *Pool) places() int {
+	if pool.alone {
+		return 1
+	}
+	return pool.size + pool.extra
 }
 
 // acquire waits for a place, and returns an idle worker or nil.
-func (pool *Pool) acquire(ctx context.Context) (*process, error) {
+func (pool *Pool) acquire(ctx context.Context, alone bool) (*process, error) {
 	pool.mutex.Lock()
-	for pool.busy >= pool.size {
+	pool.alone = pool.alone || alone
+	for pool.busy >= pool.places() {
 		freed := pool.freed
 		pool.mutex.Unlock()
 		select {
@@ -153,6 +196,9 @@ func (pool *Pool) acquire(ctx context.Context) (*process, error) {
 	}
 	p := pool.idle[len(pool.idle)-1]
 	pool.idle = pool.idle[:len(pool.idle)-1]
+	if pool.alone {
+		pool.stopIdle()
+	}
 	return p, nil
 }
 
@@ -167,21 +213,29 @@ func (pool *Pool) release(p *process) {
 		pool.idle = append(pool.idle, p)
 	}
 	pool.busy--
+	pool.wakeWaiters()
+}
+
+func (pool *Pool) wakeWaiters() {
 	close(pool.freed)
 	pool.freed = make(chan struct{})
 }
 
-func (pool *Pool) noteWarnings(end *reply) {
+// record keeps a program's warnings and logs it. end is nil if the worker did not finish.
+func (pool *Pool) record(end *reply, logged *entry) {
 	const limit = 20
-	if end == nil {
-		return
-	}
 	pool.mutex.Lock()
 	defer pool.mutex.Unlock()
-	for _, warning := range end.Warnings {
-		if len(pool.warnings) < limit && !slices.Contains(pool.warnings, warning) {
-			pool.warnings = append(pool.warnings, warning)
+	if end != nil {
+		for _, warning := range end.Warnings {
+			logged.note(warning)
+			if len(pool.warnings) < limit && !slices.Contains(pool.warnings, warning) {
+				pool.warnings = append(pool.warnings, warning)
+			}
 		}
+	}
+	if pool.log != nil {
+		logged.writeTo(pool.log)
 	}
 }
 
@@ -196,9 +250,13 @@ func (pool *Pool) Warnings() []string {
 func (pool *Pool) Close() {
 	pool.mutex.Lock()
 	defer pool.mutex.Unlock()
+	pool.stopIdle()
+	pool.closed = true
+}
+
+func (pool *Pool) stopIdle() {
 	for _, p := range pool.idle {
 		p.stop()
 	}
 	pool.idle = nil
-	pool.closed = true
 }

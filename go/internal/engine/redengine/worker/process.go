@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"rxdb/go/internal/base/fault"
-	"rxdb/go/internal/engine/redengine/freq"
 )
 
 // repliesVariable tells a worker which descriptor or handle its replies go to.
@@ -35,6 +34,9 @@ var (
 	errTimedOut = fmt.Errorf("%w in time", ErrNoAnswer)
 )
 
+// ErrLocked is in the chain of the error for a database that has opened before, and now does not.
+var ErrLocked = errors.New("it did open before, so another process may be holding it")
+
 // process is the parent's end of one worker.
 type process struct {
 	cmd      *exec.Cmd
@@ -46,6 +48,8 @@ type process struct {
 	dead     atomic.Bool
 	// The worker's memory once the database was open, and after the latest program.
 	baseline, resident int64
+	programs           int
+	selected           bool
 }
 
 func startProcess(setup Setup) (*process, error) {
@@ -79,10 +83,18 @@ func startProcess(setup Setup) (*process, error) {
 	return p, nil
 }
 
+// suits reports whether the process may run a program. An engine might apply the last selection to one that has none.
+func (p *process) suits(program Program) bool {
+	if program.Fresh {
+		return p.programs == 0
+	}
+	return program.Selects || !p.selected
+}
+
 // exchange sends a request, passes on the cells that come back and returns the last reply.
 // After an error from anything but the reply itself, the process is dead.
 func (p *process) exchange(
-	ctx context.Context, timeout time.Duration, request any, use func(*freq.Cells) error,
+	ctx context.Context, timeout time.Duration, request any, use func(*reply) error,
 ) (*reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimedOut)
 	defer cancel()
@@ -105,7 +117,7 @@ func (p *process) exchange(
 			p.resident = r.Resident
 			return &r, r.err()
 		}
-		if err := use(r.Cells); err != nil {
+		if err := use(&r); err != nil {
 			p.stop()
 			return nil, err
 		}

@@ -14,7 +14,7 @@ type Setup struct {
 	Library string
 	// Database is the dictionary to open, or "" to load the engine only.
 	Database string
-	// Encoding is the code page of text values, or "" for UTF-8.
+	// Encoding is the code page of text values, or "" for UTF-8, and of labels that are not UTF-8.
 	Encoding string
 }
 
@@ -29,10 +29,12 @@ type Greeting struct {
 type Program struct {
 	Text    string
 	Outputs []Output
-	// Reopen asks for a fresh dictionary handle, which remembers no definitions.
-	Reopen bool
-	// After is run first on the same handle, and its outputs are dropped.
-	After string
+	// Selects says that the text has a SELECTION.
+	Selects bool
+	// Fresh asks for a process that has run nothing, and Alone for no other process from now on.
+	Fresh, Alone bool
+	// KeepSession says not to call redc_session_close.
+	KeepSession bool
 }
 
 // Output is a FREQ of the given shape or, with Numbers, a table of unknown layout
@@ -44,7 +46,8 @@ type Output struct {
 
 // reply carries one output's cells, or else ends a request.
 type reply struct {
-	Cells *freq.Cells
+	Cells   *freq.Cells
+	Outline outline
 
 	Greeting Greeting
 	Warnings []string

@@ -4,12 +4,13 @@ import (
 	"encoding/gob"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/memory"
@@ -76,7 +77,7 @@ type server struct {
 	setup      Setup
 	replies    *gob.Encoder
 	dictionary *binding.Dictionary
-	decoder    *encoding.Decoder
+	text       freq.Decoding
 }
 
 func (s *server) send(r *reply) {
@@ -98,7 +99,7 @@ func (s *server) answer(work func(end *reply) error) {
 func (s *server) start(end *reply) error {
 	if err := binding.Load(s.setup.Library); err != nil {
 		return fault.New(fault.IncompatibleRuntime, "RedEngine at %s cannot be loaded: %v\n"+
-			"Newer builds need newer system libraries; `rxdb engine install --from` takes another build",
+			"Newer builds need newer system libraries; `rxdb engine install` finds one that loads",
 			s.setup.Library, err)
 	}
 	end.Greeting = Greeting{Version: binding.Version(), CanCloseSessions: binding.CanCloseSessions()}
@@ -107,7 +108,7 @@ func (s *server) start(end *reply) error {
 		if err != nil {
 			return err
 		}
-		s.decoder = codePage.NewDecoder()
+		s.text.CodePage = codePage.NewDecoder()
 	}
 	if s.setup.Database == "" {
 		return nil
@@ -115,60 +116,75 @@ func (s *server) start(end *reply) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	end.Greeting.Entities = s.dictionary.Entities()
+	end.Greeting.Entities = s.dictionary.Entities(s.text.Label)
 	return nil
 }
 
+// open falls back on the bare file name, which serves since the worker is in the database's folder.
+// An engine may read paths in another code page than they are in.
 func (s *server) open() error {
-	if s.dictionary != nil {
-		s.dictionary.Close()
+	for _, path := range []string{s.setup.Database, filepath.Base(s.setup.Database)} {
+		if s.dictionary = binding.Open(path); s.dictionary != nil {
+			return nil
+		}
 	}
-	s.dictionary = binding.Open(s.setup.Database)
-	if s.dictionary == nil {
-		return fault.New(fault.DatabaseOpen, "RedEngine cannot open %s, and gives no reason; "+
-			"check that it is a whole Redatam database, with its data files beside it", s.setup.Database)
-	}
-	return nil
+	return fault.New(fault.DatabaseOpen, "RedEngine cannot open %s, and gives no reason; "+
+		"check that it is a whole Redatam database, with its data files beside it", s.setup.Database)
 }
 
 func (s *server) run(program Program, end *reply) error {
-	if program.Reopen {
-		if err := s.open(); err != nil {
-			return err
-		}
-	}
-	if program.After != "" {
-		dropped, _ := s.dictionary.Run(program.After)
-		dropped.Close()
-	}
 	result, diagnostics := s.dictionary.Run(program.Text)
-	defer result.Close()
+	if !program.KeepSession {
+		defer result.Close()
+	}
 	// A session that comes with an error may be partial, so none of it is read.
 	if err := sortDiagnostics(diagnostics, end); err != nil {
 		return err
 	}
 	// An empty table may come as no output at all, which is unambiguous only if it was the only one.
-	outputs := result.Outputs()
-	oneEmptyTable := outputs <= 0 && len(program.Outputs) == 1
-	if outputs != len(program.Outputs) && !oneEmptyTable {
+	outputs := inProgramOrder(result.Outputs())
+	oneEmptyTable := len(outputs) == 0 && len(program.Outputs) == 1
+	if len(outputs) != len(program.Outputs) && !oneEmptyTable {
 		return fault.New(fault.Engine, "RedEngine returned %d tables for a program of %d",
-			outputs, len(program.Outputs))
+			len(outputs), len(program.Outputs))
 	}
 	for i, output := range program.Outputs {
 		cells, add := s.gatherer(output)
-		if i < outputs {
-			if err := result.Read(i, output.Labels, add); err != nil {
+		answer := reply{Cells: cells}
+		if i < len(outputs) {
+			answer.Outline = outline{Name: outputs[i].Name, Rows: outputs[i].Rows}
+			err := result.Read(outputs[i].Index, output.Labels, func(rows *freq.Rows) error {
+				answer.Outline.Types = rows.LastTypes()
+				return add(rows)
+			})
+			if err != nil {
 				return err
 			}
 		}
-		s.send(&reply{Cells: cells})
+		s.send(&answer)
 	}
 	return nil
 }
 
+var tableName = regexp.MustCompile(`^\$table(\d+)$`)
+
+// inProgramOrder goes by the names that the engine gives unnamed tables, if they all have one.
+func inProgramOrder(outputs []binding.Output) []binding.Output {
+	numbers := map[string]int{}
+	for _, output := range outputs {
+		match := tableName.FindStringSubmatch(output.Name)
+		if match == nil {
+			return outputs
+		}
+		numbers[output.Name], _ = strconv.Atoi(match[1])
+	}
+	slices.SortStableFunc(outputs, func(a, b binding.Output) int { return numbers[a.Name] - numbers[b.Name] })
+	return outputs
+}
+
 func (s *server) gatherer(output Output) (*freq.Cells, func(*freq.Rows) error) {
 	if !output.Numbers {
-		normaliser := freq.NewNormaliser(output.Shape, s.decoder)
+		normaliser := freq.NewNormaliser(output.Shape, s.text)
 		return &normaliser.Cells, normaliser.Add
 	}
 	cells := &freq.Cells{Dimensions: []column.Values{{Type: freq.ColumnType(schema.Real)}}}
