@@ -74,9 +74,8 @@ def test_every_behaviour(standin, database_path, native, tmp_path, switches, cap
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("switches", [{"foreign": "one"}, {"foreign": "stale"}, {"order": "upside_down"}])
-def test_a_tree_that_probes_cannot_settle_needs_parents(standin, database_path, native, tmp_path, switches):
-    engine = standin(**switches)
+def test_a_list_in_no_order_needs_parents(standin, database_path, native, tmp_path):
+    engine = standin(order="upside_down")
     with pytest.raises(rxdb.SchemaError, match="parents="):
         engine.open(database_path)
     assert engine.open(database_path, parents=PARENTS).extract(tmp_path / "out").fingerprint == native.fingerprint

@@ -32,7 +32,7 @@ def test_the_tree_comes_from_the_database_alone(standin, database_path, dicx):
         ({}, set()),
         ({"version": "1.1.0", "session_close": False}, {"cmpcode", "session_close"}),
         ({"version": "1.3.0", "without": "CMPCODE"}, {"cmpcode"}),
-        ({"tables": "first", "defines": "kept"}, {"several_tables", "forgets_defines"}),
+        ({"tables": "first", "process": "once"}, {"several_tables", "process_reuse"}),
         ({"number_scope": "selection", "number_root": "rejected"}, {"number_restarts", "number_root"}),
     ],
 )
@@ -129,5 +129,5 @@ def test_resume_skips_finished_parts_until_the_source_or_runtime_changes(standin
 @pytest.mark.parametrize("version", ["1.1.0", "1.3.0"])
 @pytest.mark.filterwarnings("ignore::rxdb.ExtractionWarning")
 def test_real_classic_databases_agree(standin, corpus, tmp_path, name, version):
-    through_engine = standin(version=version).open(corpus / name).extract(tmp_path / "engine")
+    through_engine = standin(version=version, files="any_case").open(corpus / name).extract(tmp_path / "engine")
     assert through_engine.fingerprint == rxdb.open(corpus / name).extract(tmp_path / "native").fingerprint

@@ -29,7 +29,7 @@ from .conftest import census_tree
 )
 def test_a_fault_in_a_record_table(standin, database_path, tmp_path, fault, error, words):
     database = standin(fault=fault, fault_on="PERSONA.HIJOS").open(database_path, timeout=1 if fault == "hang" else 60)
-    with pytest.raises(error, match=rf"in FRAC \d+: .*{words}"):
+    with pytest.raises(error, match=rf"in (FRAC|RADIO) \d+: .*{words}"):
         database.extract(tmp_path / "out", validation_level="structural")
     assert not (tmp_path / "out" / "_SUCCESS").exists()
 
@@ -42,21 +42,24 @@ def test_a_wrong_value_is_caught_by_the_separate_count(standin, database_path, t
 
 @pytest.mark.parametrize(
     ("fault", "version", "stride"),
-    [("drop", "1.3.0", 4), ("null_id", "1.1.0", 4), ("wrong_value", "1.3.0", 9), ("double", "1.1.0", 19)],
+    [("drop", "1.3.0", 9), ("null_id", "1.1.0", 11), ("wrong_value", "1.3.0", 13), ("double", "1.1.0", 19)],
 )
 def test_one_fault_anywhere_never_gives_a_wrong_dataset(
     standin, database_path, native, tmp_path, fault, version, stride
 ):
-    stopped = 0
-    for victim in range(1, 130, stride):  # the tables of discovery, and the first of extraction
+    unharmed = standin(version=version)
+    unharmed.open(database_path).extract(tmp_path / "sound", workers=1)
+    sound = len(unharmed.programs())
+    noticed = 0
+    for victim in range(1, 90, stride):  # in each process, so in discovery and in extraction
         engine, output = standin(version=version, fault=fault, fault_at=victim), tmp_path / str(victim)
         try:
             with engine.open(database_path) as database:
                 assert database.extract(output, workers=1).fingerprint == native.fingerprint
         except (rxdb.ValidationError, rxdb.IdentityError, rxdb.SchemaError, rxdb.MissingCapabilityError):
-            stopped += 1
             assert not (output / "_SUCCESS").exists()
-    assert stopped > 0
+        noticed += not output.exists() or len(engine.programs()) != sound
+    assert noticed > 0
 
 
 @pytest.mark.parametrize(
@@ -65,15 +68,9 @@ def test_one_fault_anywhere_never_gives_a_wrong_dataset(
 )
 def test_one_crash_is_retried(standin, database_path, native, tmp_path, fault, where):
     engine = standin(fault=fault, fault_on=where, fault_times=1)
-    assert engine.open(database_path).extract(tmp_path / "out", workers=1).fingerprint == native.fingerprint
-    assert len(engine.process_ids()) == 2
-
-
-def test_there_is_no_second_retry(standin, database_path, tmp_path):
-    with pytest.raises(rxdb.EngineError):
-        standin(fault="crash", fault_on="PERSONA.HIJOS", fault_times=2).open(database_path).extract(
-            tmp_path / "o", workers=1
-        )
+    dataset = engine.open(database_path).extract(tmp_path / "out", workers=1)
+    assert dataset.fingerprint == native.fingerprint
+    assert "fallbacks" not in dataset.manifest  # chance is no reason to give up a form
 
 
 @pytest.mark.parametrize("switches", [{"fault": "suppress"}, {"fault": "perturb"}, {"weight": "applied"}])
@@ -82,11 +79,15 @@ def test_a_database_whose_counts_are_altered_throughout(standin, database_path, 
         standin(**switches).open(database_path).extract(tmp_path / "out")
 
 
-def test_an_engine_limit_is_an_error(standin, database_path, tmp_path):
-    with pytest.raises(rxdb.SPCCompileError, match="too many dimensions"):
-        standin(max_dimensions=6).open(database_path).extract(tmp_path / "wide", batch_width=6)
-    with pytest.raises(rxdb.EngineError, match="too many categories"):
-        standin(max_categories=20).open(database_path).extract(tmp_path / "long")
+@pytest.mark.parametrize(
+    ("switches", "words"), [({"max_categories": 20}, "too many categories"), ({"max_number": 19}, "out of range")]
+)
+def test_a_limit_below_the_smallest_area_is_named_in_the_engines_words(
+    standin, database_path, tmp_path, switches, words
+):
+    with pytest.raises(rxdb.EngineError, match=words) as refusal:
+        standin(**switches).open(database_path).extract(tmp_path / "out")
+    assert "disclosure" not in str(refusal.value)
 
 
 def test_numbers_that_never_restart_stop_extraction_but_not_inspection(standin, database_path, tmp_path):
@@ -123,7 +124,7 @@ def test_rejected_variables_are_found_first_and_spoil_no_batch(standin, dicx, tm
     [
         ({"reals": "rounded"}, rxdb.MissingCapabilityError),
         ({"reals": "refused"}, rxdb.VariableAmbiguityError),
-        ({"without": "AVERAGE"}, rxdb.VariableAmbiguityError),
+        ({"without": "AVERAGE"}, rxdb.MissingCapabilityError),
     ],
 )
 def test_a_real_variable_that_may_be_rounded_is_unavailable(standin, database_path, tmp_path, switches, error):

@@ -3,9 +3,13 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+
+import rxdb
+from support.classic import Entity, Variable, area, write
 
 
 def running(pids):
@@ -35,9 +39,13 @@ def test_the_engine_runs_only_in_workers_which_end_with_the_database(standin, da
 
 
 def test_a_leaking_worker_is_replaced(standin, database_path, native, tmp_path):
-    engine = standin(leak_mb=12)
-    assert engine.open(database_path).extract(tmp_path / "out", workers=1).fingerprint == native.fingerprint
-    assert 1 < len(engine.process_ids()) < len(engine.programs()) / 10
+    engine = standin()
+    engine.open(database_path).plan()  # so that only the extraction runs below
+    engine.switch(leak_mb=200)
+    engine.forget()
+    dataset = engine.open(database_path).extract(tmp_path / "out", partition="RADIO", workers=1)
+    assert dataset.fingerprint == native.fingerprint
+    assert len(engine.programs()) / 3 <= len(engine.process_ids()) < len(engine.programs())
     assert len(running(engine.process_ids())) <= 1
 
 
@@ -55,3 +63,16 @@ def test_no_worker_outlives_its_parent_even_in_a_hang(standin, database_path, tm
             parent.kill()
     wait_until(lambda: not running(engine.process_ids()))
     assert not (tmp_path / "out" / "_SUCCESS").exists()
+
+
+def test_eight_threads_run_eight_programs_at_once(standin, tmp_path):
+    people = Entity("P", [3] * 8, [Variable("X", list(range(24)))])
+    path = write(tmp_path / "db", Entity("ROOT", children=[area("A", [8], list("12345678"), children=[people])]))
+    engine = standin()
+    engine.open(path).plan()
+    engine.switch(fault="hang", fault_on="P.X")
+    engine.forget()
+    with engine.open(path, timeout=3) as database, ThreadPoolExecutor(8) as threads, pytest.raises(rxdb.EngineError):
+        database.extract(tmp_path / "out", part_rows=1, executor=threads)
+    # Each program hangs until the time-out, and the first failure cancels those that have not begun.
+    assert sum("BY P.X" in program for program in engine.programs()) == 8

@@ -25,9 +25,8 @@ type discovery struct {
 	engineNamesCodes bool
 
 	tallies map[tallyKey]tally
-	// An engine that has rejected a reference to another branch of areas, or of records, is strict about those.
-	strictOfAreas, strictOfRecords bool
-	doubts                         []doubt
+	// rejections are the references that the compiler would not follow.
+	rejections, doubts []link
 	// unproved has the levels whose composed codes no selection has borne out, with any sign that they are wrong.
 	unproved         map[*schema.Entity]error
 	selectionFailure error

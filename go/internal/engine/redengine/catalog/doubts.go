@@ -27,17 +27,40 @@ const (
 	yes
 )
 
-// doubt is a parent that was taken without proof. A later probe may yet show that the engine is strict.
-type doubt struct {
+// refusal is the verdict of a reference that failed. An exception may have any cause, so it shows nothing more.
+func refusal(err error) verdict {
+	if runner.Rejected(err) {
+		return rejected
+	}
+	return no
+}
+
+// link is a candidate for an entity's ancestor, with the verdict on it.
+type link struct {
 	entity, candidate *schema.Entity
 	answer            verdict
+}
+
+// isStrict reports whether the engine has rejected a reference to an earlier branch, of areas or of records.
+// Then one that compiled is to an ancestor. Any engine may reject a later branch, or a definition on an area.
+func (d *discovery) isStrict(ofAreas bool) bool {
+	return slices.ContainsFunc(d.rejections, func(l link) bool {
+		applies := l.candidate.Area == ofAreas && (ofAreas || !l.entity.Selectable)
+		return applies && d.Problem(l.entity) == nil && d.comesBefore(l.candidate, l.entity)
+	})
+}
+
+// comesBefore reports whether a comes before b both in the engine's list and in a walk of the tree.
+func (d *discovery) comesBefore(a, b *schema.Entity) bool {
+	byListing := func(x, y *schema.Entity) int { return slices.Index(d.listed, x) - slices.Index(d.listed, y) }
+	return byListing(a, b) < 0 && slices.CompareFunc(a.Path(), b.Path(), byListing) < 0
 }
 
 // settleDoubts refuses a tree that may be wrong. It is never guessed.
 func (d *discovery) settleDoubts(ctx context.Context) error {
 	for _, doubt := range d.doubts {
 		e, candidate := doubt.entity, doubt.candidate
-		if *d.strictnessOf(candidate) || d.Problem(e) != nil {
+		if d.isStrict(candidate.Area) || d.Problem(e) != nil {
 			continue
 		}
 		if doubt.answer == suspect {

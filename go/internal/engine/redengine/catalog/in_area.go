@@ -67,12 +67,12 @@ func (d *discovery) countByCandidate(ctx context.Context, total tally, level *sc
 	case !runner.Rejected(err) && !runner.Thrown(err):
 		return nil, no, nil
 	case codeVariable(level) == nil || len(key.stored) == 1:
-		return nil, rejected, nil
+		return nil, refusal(err), nil
 	}
 	smallest := spc.Freq(total.term, spc.Stored(codeVariable(level)))
 	_, err = d.Runner.Cells(ctx, d.Select(total.area), "the link to "+level.Name, smallest)
 	if passed, fatal := runner.Passed(err); !passed {
-		return nil, rejected, fatal
+		return nil, refusal(err), fatal
 	}
 	if counts, err = d.byArea(ctx, total, level); err != nil {
 		total.entity.Parent = cmp.Or(d.given[total.entity], level)
@@ -83,9 +83,6 @@ func (d *discovery) countByCandidate(ctx context.Context, total tally, level *sc
 // judge looks for two areas of one parent that both have records, which no reference to another branch gives.
 // Failing that, it selects one that has and its neighbour: another branch is the same from both.
 func (d *discovery) judge(ctx context.Context, total tally, level *schema.Entity, counts []int32) (verdict, error) {
-	if d.strictOfAreas {
-		return yes, nil
-	}
 	rows := d.Under(total.area, level)
 	isEmpty := func(a Area) bool { return counts[a.Row-rows.Lo] == 0 }
 	inhabited := slices.DeleteFunc(Each(level, rows), isEmpty)

@@ -73,14 +73,14 @@ func (d *discovery) inherit(
 	case k.parents == nil:
 		return no, d.Diagnose(ctx, area, candidate, err)
 	case runner.Rejected(err) || runner.Thrown(err):
-		return rejected, d.requireInheritance(ctx, area, e, candidate, err)
+		return refusal(err), d.requireInheritance(ctx, area, e, candidate, err)
 	case errors.Is(err, freq.ErrMiscount) || (err != nil && !runner.Refused(err)):
 		return no, d.Diagnose(ctx, area, e, err)
 	case err != nil:
 		return no, nil
 	}
 	d.Capabilities[engine.InheritedDefine] = true
-	if d.strictOfRecords || (k.notFirst && k.notLast) {
+	if k.notFirst && k.notLast {
 		return yes, nil
 	}
 	return alone, nil

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"iter"
+	"math"
 	"slices"
 
 	"rxdb/go/internal/model/schema"
@@ -18,7 +19,7 @@ const (
 )
 
 // probeAreas lists ever larger areas in which to look at a level, and last the whole database.
-// Those above the level hold several of its areas, if any do. Its own are used only where nothing else is selectable.
+// Those above it come smallest first. Its own areas are used only where nothing else is selectable.
 func (c *Catalog) probeAreas(level *schema.Entity) (areas []Area) {
 	if level.IsRoot() {
 		return []Area{c.Whole()}
@@ -28,24 +29,25 @@ func (c *Catalog) probeAreas(level *schema.Entity) (areas []Area) {
 		areas = spread(Each(level, c.Under(c.Whole(), level)), 2*probesPerLevel)
 	}
 	for _, higher := range above {
-		holding := func(least int) []Area {
-			holdsFewer := func(a Area) bool { return c.Under(a, level).Len() < least }
-			return slices.DeleteFunc(Each(higher, c.Under(c.Whole(), higher)), holdsFewer)
+		held := func(a Area) int { return c.Under(a, level).Len() }
+		candidates := slices.DeleteFunc(Each(higher, c.Under(c.Whole(), higher)), func(a Area) bool { return held(a) == 0 })
+		size := func(a Area) int {
+			if held(a) == 1 {
+				return math.MaxInt32 // it can show nothing of neighbours
+			}
+			return held(a)
 		}
-		candidates := holding(2)
-		if len(candidates) == 0 {
-			candidates = holding(1)
-		}
+		slices.SortStableFunc(candidates, func(a, b Area) int { return size(a) - size(b) })
 		areas = append(areas, spread(candidates, probesPerLevel)...)
 	}
 	return areas
 }
 
-// spread picks up to n areas at even steps, the last first: a census tends to begin with its capital.
+// spread picks a few of some areas at even steps, from the first on.
 func spread(areas []Area, n int) (picked []Area) {
 	n = min(n, len(areas))
 	for i := range n {
-		picked = append(picked, areas[len(areas)-1-i*len(areas)/n])
+		picked = append(picked, areas[i*len(areas)/n])
 	}
 	return picked
 }

@@ -181,14 +181,15 @@ func (d *discovery) liesBelow(ctx context.Context, e, candidate *schema.Entity) 
 		return false, fault.New(fault.Engine, "%w\nThis was a probe of whether %s lies below %s; "+
 			"if it does not, name its parent in `parents`", err, e.Name, candidate.Name)
 	}
+	tested := link{entity: e, candidate: candidate, answer: answer}
 	if answer == rejected {
-		*d.strictnessOf(candidate) = true
+		d.rejections = append(d.rejections, tested)
 	}
 	if err != nil || answer <= no {
 		return false, err
 	}
 	if answer != yes {
-		d.doubts = append(d.doubts, doubt{entity: e, candidate: candidate, answer: answer})
+		d.doubts = append(d.doubts, tested)
 	}
 	e.Parent = candidate
 	return true, nil
@@ -199,13 +200,6 @@ func (d *discovery) test(ctx context.Context, e, candidate *schema.Entity) (verd
 		return d.testArea(ctx, e, candidate)
 	}
 	return d.testRecord(ctx, e, candidate)
-}
-
-func (d *discovery) strictnessOf(candidate *schema.Entity) *bool {
-	if candidate.Area {
-		return &d.strictOfAreas
-	}
-	return &d.strictOfRecords
 }
 
 // ruleOutUnreadable fails unless the engine rejects a reference from e to each entity that might be its parent.

@@ -48,7 +48,7 @@ func (a *attempt) byCodeTask(
 	return runner.Task{
 		Tabulation: spc.Freq(append([]spc.Term{spc.Stored(v)}, key.Terms...)...),
 		Subject:    v.FullName(),
-		Rows:       withMargins(selected.Len(), len(key.Terms)+1),
+		Rows:       withMargins(selected.Len(), len(key.Terms)) + int64(selected.Len()),
 		Use: func(cells *freq.Cells) error {
 			cellOf, err := cells.Place(selected.Len(), func(cell int) (int, error) {
 				return key.RowAmong(selected, cells, 1, cell)

@@ -53,11 +53,9 @@ func (r *Records) plan() (jobs []job, err error) {
 		case e.IsRecord(), hasRecords && level.Contains(e) && r.catalog.Selectable(level):
 			inPartitions = append(inPartitions, piece{Projection: table, areas: column.Span{Hi: r.catalog.Rows(e)}})
 		default:
-			apart, err := r.areaJobs(table)
-			if err != nil {
+			if jobs, err = r.addAreaJobs(jobs, table); err != nil {
 				return nil, err
 			}
-			jobs = append(jobs, apart...)
 		}
 	}
 	var partitions []job
@@ -67,16 +65,17 @@ func (r *Records) plan() (jobs []job, err error) {
 	return append(partitions, jobs...), nil
 }
 
-// areaJobs reads each run of an area entity's requested rows, within the smallest area that holds it.
-func (r *Records) areaJobs(table engine.Projection) (jobs []job, err error) {
+// addAreaJobs reads each run of an area entity's requested rows, within the smallest area that holds it.
+// A run joins the last job, if that has the same area and other tables.
+func (r *Records) addAreaJobs(jobs []job, table engine.Projection) ([]job, error) {
 	spans, err := engine.RowsOf(r.catalog, r.request.Areas, table.Entity)
-	for _, rows := range spans {
-		jobs = append(jobs, job{
-			area:   r.catalog.Cover(table.Entity, rows),
-			tables: []piece{{Projection: table, areas: rows}},
-			values: !r.request.CountOnly,
-			counts: true,
-		})
+	for i, rows := range spans {
+		area := r.catalog.Cover(table.Entity, rows)
+		if i > 0 || len(jobs) == 0 || jobs[len(jobs)-1].area != area {
+			jobs = append(jobs, job{area: area, values: !r.request.CountOnly, counts: true})
+		}
+		last := &jobs[len(jobs)-1]
+		last.tables = append(last.tables, piece{Projection: table, areas: rows})
 	}
 	return jobs, err
 }
