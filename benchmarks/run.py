@@ -3,6 +3,7 @@
 python benchmarks/run.py [extract] [read] [start] [shapes] [features] [nation] [redengine]
 """
 
+import os
 import sys
 import tempfile
 import warnings
@@ -53,5 +54,6 @@ def run(work, sections):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", rxdb.ExtractionWarning)
     with tempfile.TemporaryDirectory(prefix="rxdb-bench-") as folder:
+        os.environ["RXDB_HOME"] = folder
         run(Path(folder), sys.argv[1:])
     print("\nMissed: " + "; ".join(missed) if missed else "\nEvery target above was met.")

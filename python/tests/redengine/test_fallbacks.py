@@ -26,8 +26,8 @@ AWKWARD = [
     ({"outputs": "by_name"}, set()),
     ({"max_tables": 10}, {"several_tables"}),
     ({"tables": "first_selected"}, {"several_tables"}),
-    ({"max_number": 45}, {"large_selection"}),
-    ({"max_categories": 46}, {"large_selection"}),
+    ({"max_number": 45}, {"number_restarts"}),
+    ({"max_categories": 46}, {"number_restarts"}),
     ({"area_number": "rejected"}, {"number_root", "area_numbers"}),
     ({"area_number": "running"}, set()),
     ({"area_number": "gaps"}, {"area_numbers"}),
@@ -73,10 +73,17 @@ def test_tables_that_are_too_wide_are_narrowed(standin, database_path, native, t
     assert (dataset.fingerprint, forms(dataset)) == (native.fingerprint, {"wide_tables"})
 
 
-def test_a_fallback_in_another_process_reaches_the_manifest(standin, database_path, native, tmp_path):
+@pytest.mark.parametrize("limit", ["max_number", "max_categories"])
+def test_a_limit_met_in_mid_run_and_in_another_process_reaches_the_manifest(standin, tmp_path, limit):
+    sizes = [3, 4, 20, 20, 20]
+    people = Entity("P", sizes, [Variable("X", [1] * sum(sizes))])
+    radios = area("RADIO", [2, 3], list("12123"), children=[people])
+    dicx = write(tmp_path / "db", Entity("ROOT", children=[area("FRAC", [2], ["1", "2"], children=[radios])]))
     with ProcessPoolExecutor(1) as processes:
-        dataset = standin(max_number=45).open(database_path).extract(tmp_path / "out", executor=processes)
-    assert (dataset.fingerprint, forms(dataset)) == (native.fingerprint, {"large_selection"})
+        dataset = standin(**{limit: 30}).open(dicx).extract(tmp_path / "out", executor=processes)
+    assert dataset.fingerprint == rxdb.open(dicx).extract(tmp_path / "native").fingerprint
+    (taken,) = dataset.manifest["fallbacks"]
+    assert taken["form"] == "large_selection" and "in FRAC 2" in taken["cause"]
 
 
 def test_a_branch_too_deep_to_list_is_unavailable_and_the_rest_is_read(standin, tmp_path):
@@ -89,7 +96,7 @@ def test_a_branch_too_deep_to_list_is_unavailable_and_the_rest_is_read(standin, 
         tmp_path / "db", Entity("ROOT", children=[area("A", [2], ["1", "2"], children=[side, people("P", 2)])])
     )
     database = standin(version="1.1.0", max_dimensions=3).open(dicx)
-    with pytest.raises(rxdb.SPCCompileError, match="D: .*too many dimensions"):
+    with pytest.raises(rxdb.SPCCompileError, match=r"D: .*too many dimensions"):
         database.extract(tmp_path / "out")
     expected = rxdb.open(dicx).extract(tmp_path / "native", entity=["C", "P"])
     assert database.extract(tmp_path / "out", skip_unavailable=True).fingerprint == expected.fingerprint

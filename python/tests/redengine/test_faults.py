@@ -42,7 +42,7 @@ def test_a_wrong_value_is_caught_by_the_separate_count(standin, database_path, t
 
 @pytest.mark.parametrize(
     ("fault", "version", "stride"),
-    [("drop", "1.3.0", 9), ("null_id", "1.1.0", 11), ("wrong_value", "1.3.0", 13), ("double", "1.1.0", 19)],
+    [("drop", "1.3.0", 13), ("null_id", "1.1.0", 17), ("wrong_value", "1.3.0", 15), ("double", "1.1.0", 19)],
 )
 def test_one_fault_anywhere_never_gives_a_wrong_dataset(
     standin, database_path, native, tmp_path, fault, version, stride

@@ -23,7 +23,7 @@ def nation(tmp_path_factory):
 
 @pytest.mark.parametrize("switches", [{}, {"version": "1.1.0"}, {"national_define": "rejected", "foreign": "last"}])
 def test_one_radio_scans_no_records_nationally(standin, nation, tmp_path, switches):
-    radio = {"RADIO": rxdb.open(nation).areas("RADIO").to_arrow().column(0)[5].as_py()}
+    radio = {"RADIO": rxdb.open(nation).areas(entity="RADIO")[5].code}
     engine = standin(**switches)
     dataset = engine.open(as_rxdb(nation)).extract(tmp_path / "out", selection=radio)
     assert dataset.fingerprint == rxdb.open(nation).extract(tmp_path / "native", selection=radio).fingerprint

@@ -15,7 +15,7 @@ def in_one_area(folder, child):
 
 
 def parents(database):
-    return {e.name: e.parent.name for e in database.schema.entities[1:]}
+    return {e.name: e.parent for e in database.schema.entities[1:]}
 
 
 @pytest.mark.parametrize("foreign", ["first", "last"])

@@ -78,7 +78,8 @@ func (db *database) tryTogether(ctx context.Context, variables []*schema.Variabl
 	for len(variables) > 0 {
 		var tasks []runner.Task
 		for _, v := range variables {
-			tasks = append(tasks, runner.Task{Tabulation: spc.Freq(spc.Stored(v)), Subject: v.FullName(), Use: passFirst})
+			task := runner.Task{Tabulation: spc.Freq(spc.Stored(v)), Subject: v.FullName(), Use: passFirst}
+			tasks = append(tasks, task)
 		}
 		failure := db.catalog.Runner.Run(ctx, db.catalog.Select(area), tasks...)
 		if failure == nil {

@@ -124,7 +124,7 @@ func (q *qualifier) examine(ctx context.Context, db engine.Database, options eng
 		return
 	}
 	q.compare(ctx, db, t, options)
-	if q.OK {
+	if q.OK && t.entity.IsRecord() { // a database of areas alone is read in a few programs
 		q.forecast(ctx, db, t)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"rxdb/go/internal/base/durable"
+	"rxdb/go/internal/engine/redengine/install"
 )
 
 // Entry is one file of the cache.
@@ -22,7 +23,7 @@ type Entry struct {
 
 // NewEntry finds the entry that has a name. What it holds is good for as long as stamp stays the same.
 func NewEntry(name, stamp any) Entry {
-	folder := os.Getenv("RXDB_HOME")
+	folder := install.Home()
 	if folder != "" {
 		folder = filepath.Join(folder, "cache")
 	} else if userCache, err := os.UserCacheDir(); err == nil {

@@ -36,18 +36,20 @@ func (d *discovery) proveCodes(ctx context.Context, e *schema.Entity, fullCodes 
 	if _, fatal := runner.Passed(err); fatal != nil {
 		return fatal
 	}
+	selectedBefore := d.Capabilities[engine.Selection]
 	if !selects {
 		if err == nil && !fullCodes {
 			d.unproved[e] = fmt.Errorf("the code %q selects nothing, however it is padded", d.code(area))
 		}
 		d.selectionFailure = cmp.Or(err, errors.New("SELECTION did not yield the area that it named"))
+		d.Capabilities[engine.Selection] = selectedBefore
 		return nil
 	}
 	l.Selectable = true
 	for _, level := range e.Path() {
 		delete(d.unproved, level)
 	}
-	if d.Capabilities[engine.Selection] {
+	if selectedBefore {
 		return nil
 	}
 	d.Capabilities[engine.Selection] = true
@@ -127,7 +129,7 @@ func (d *discovery) selectionTask(area Area) runner.Task {
 	}
 }
 
-// requireSelection fails if the engine was asked to select areas, and did at no level.
+// requireSelection fails if the engine was asked to select areas, and did at no level. Only records need that.
 func (d *discovery) requireSelection() error {
 	if d.selectionFailure == nil || d.Capabilities[engine.Selection] {
 		return nil

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -60,7 +59,7 @@ func Discover(ctx context.Context, source Source) (*Catalog, error) {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(d.requireProvedCodes(), d.requireSelection()); err != nil {
+	if err := d.requireProvedCodes(); err != nil {
 		return nil, err
 	}
 	c.Schema, err = schema.New(source.Name, c.root())

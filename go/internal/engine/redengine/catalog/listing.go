@@ -87,7 +87,7 @@ func (d *discovery) requireCodeVariables(e *schema.Entity) error {
 			blanks = append(blanks, fmt.Sprintf("%q: %q", other.Name, cmp.Or(other.CodeVariable, "VARIABLE")))
 		}
 	}
-	const format = "this RedEngine neither gives the codes of %s through @cmpcode nor says which variable holds them. " +
+	const format = "this RedEngine neither gives the codes of %s through @cmpcode nor names their variable. " +
 		"Name each level's code variable, or none for a level that has no codes: `area_codes={%s}`"
 	return fault.New(fault.MissingCapability, format, e.Name, strings.Join(blanks, ", "))
 }
@@ -95,7 +95,9 @@ func (d *discovery) requireCodeVariables(e *schema.Entity) error {
 // askSomehow gives up the areas' numbers before their full codes, and takes the numbers up again after those.
 func (l *listing) askSomehow(ctx context.Context) error {
 	ladder := l.Runner.Ladder
-	mayBeNumbers := func(err error) bool { return !errors.Is(err, errCountedTwice) && !errors.Is(err, errSpecialCode) }
+	mayBeNumbers := func(err error) bool {
+		return !errors.Is(err, errCountedTwice) && !errors.Is(err, errSpecialCode)
+	}
 	unnumbered := fallback.CodeOrder.Only(mayBeNumbers)
 	if l.entity.Parent.IsRoot() {
 		unnumbered = fallback.TopCodeOrder.Only(mayBeNumbers)

@@ -132,7 +132,8 @@ func (c *Catalog) compareMean(ctx context.Context, area Area, v *schema.Variable
 	}
 	average, err := c.Runner.Cells(ctx, c.Select(area), "the mean of "+v.FullName(), spc.Average(v))
 	if passed, fatal := runner.Passed(err); !passed {
-		return false, cmp.Or(fatal, inexact("rxdb cannot tell whether RedEngine rounds them, as its AVERAGE fails: %v", err))
+		const format = "rxdb cannot tell whether RedEngine rounds them, as its AVERAGE fails: %v"
+		return false, cmp.Or(fatal, inexact(format, err))
 	}
 	// The layout of an AVERAGE is unpublished, so any of its numbers may be the mean.
 	numbers := average.Dimensions[0].Reals

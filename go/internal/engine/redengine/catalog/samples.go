@@ -30,7 +30,8 @@ func (c *Catalog) probeAreas(level *schema.Entity) (areas []Area) {
 	}
 	for _, higher := range above {
 		held := func(a Area) int { return c.Under(a, level).Len() }
-		candidates := slices.DeleteFunc(Each(higher, c.Under(c.Whole(), higher)), func(a Area) bool { return held(a) == 0 })
+		holdsNone := func(a Area) bool { return held(a) == 0 }
+		candidates := slices.DeleteFunc(Each(higher, c.Under(c.Whole(), higher)), holdsNone)
 		size := func(a Area) int {
 			if held(a) == 1 {
 				return math.MaxInt32 // it can show nothing of neighbours

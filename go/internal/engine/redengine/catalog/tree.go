@@ -237,7 +237,8 @@ func (d *discovery) ruleOutChildren(ctx context.Context, e *schema.Entity, sibli
 		}
 		answer, err := d.test(ctx, sibling, e)
 		_, isUnreadable := errors.AsType[unreadable](err)
-		if err != nil && !isUnreadable && !errors.Is(err, worker.ErrNoAnswer) { // to die of a reference is not to follow it
+		died := errors.Is(err, worker.ErrNoAnswer) // which is not to follow a reference
+		if err != nil && !isUnreadable && !died {
 			return err
 		}
 		if answer == yes {

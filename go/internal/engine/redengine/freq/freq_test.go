@@ -149,7 +149,7 @@ func TestFatalConditions(t *testing.T) {
 		{[]any{2, "2", 0, nil, "__odd__", 5, 1}, fault.Validation, "unexpected margin state"},
 		{[]any{2, "2", 0, nil, "__tot__", 2, 1}, fault.Validation, "unexpected margin state"},
 		{[]any{2, "2", 0, 6, "6", nil, 1}, fault.Validation, "no mask"},
-		{[]any{2, "2", 0, nil, "__tot__", 1, 1}, fault.Validation, "holds 1 records where the engine's own count is 2"},
+		{[]any{2, "2", 0, nil, "__tot__", 1, 1}, fault.Engine, "stops after 1 of the 2"},
 	} {
 		_, _, err := recordsOf(2, []any{1, "1", 0, 5, "5", 0, 1}, c.row)
 		if fault.KindOf(err) != c.kind || !strings.Contains(err.Error(), c.says) {

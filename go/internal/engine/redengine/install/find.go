@@ -18,7 +18,7 @@ import (
 
 // Folder is where Install puts the engine.
 func Folder() (string, error) {
-	if home := os.Getenv("RXDB_HOME"); home != "" {
+	if home := Home(); home != "" {
 		return filepath.Join(home, "redengine"), nil
 	}
 	config, err := os.UserConfigDir()

@@ -133,8 +133,9 @@ func (pool *Pool) launchAnother(ctx context.Context) (*process, error) {
 		return nil, err
 	case !reflect.DeepEqual(greeting, pool.greeting):
 		p.stop()
-		return nil, fault.New(fault.IncompatibleRuntime, "this RedEngine (%s) is not the one that opened the database, "+
-			"or finds other entities in it; install the same on every machine, and open it again", greeting.Version)
+		const format = "this RedEngine (%s) is not the one that opened the database, " +
+			"or finds other entities in it; install the same on every machine, and open it again"
+		return nil, fault.New(fault.IncompatibleRuntime, format, greeting.Version)
 	}
 	return p, nil
 }

@@ -2,6 +2,16 @@
 
 package worker
 
+/*
+#include <signal.h>
+
+static void die_of_faults(void) {
+	const int faults[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+	for (unsigned i = 0; i < sizeof faults / sizeof *faults; i++) signal(faults[i], SIG_DFL);
+}
+*/
+import "C"
+
 import (
 	"os"
 	"os/exec"
@@ -36,3 +46,6 @@ func exitNow() {
 	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	select {}
 }
+
+// dieOfFaults lets a crash of the engine end the worker at once. Go's own report of one can take twenty seconds.
+func dieOfFaults() { C.die_of_faults() }

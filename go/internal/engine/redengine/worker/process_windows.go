@@ -34,3 +34,5 @@ func exitNow() {
 	_ = windows.TerminateProcess(windows.CurrentProcess(), 0)
 	select {}
 }
+
+func dieOfFaults() {}

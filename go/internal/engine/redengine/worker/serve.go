@@ -27,6 +27,7 @@ const heapTarget = 192 << 20
 // Serve is the life of a worker process. It ends the process and never returns.
 func Serve() {
 	runtime.LockOSThread()
+	dieOfFaults()
 	debug.SetMemoryLimit(heapTarget)
 	debug.SetGCPercent(800) // almost nothing outlives a table, so the heap is tiny between them
 	pipe, _ := strconv.ParseUint(os.Getenv(repliesVariable), 10, 64)
@@ -124,7 +125,8 @@ func (s *server) start(end *reply) error {
 // An engine may read paths in another code page than they are in.
 func (s *server) open() error {
 	for _, path := range []string{s.setup.Database, filepath.Base(s.setup.Database)} {
-		if s.dictionary = binding.Open(path); s.dictionary != nil {
+		s.dictionary = binding.Open(path)
+		if s.dictionary != nil {
 			return nil
 		}
 	}
