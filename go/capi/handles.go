@@ -89,6 +89,9 @@ func use[T any](c *call, handle uint64) (value T, err error) {
 	}
 	c.uses = append(c.uses, r)
 	value, ok = r.value.(T)
+	if derived, isView := r.value.(*view); isView && !ok {
+		value, ok = derived.stored.(T)
+	}
 	if !ok {
 		return value, fault.New(fault.Usage, "this operation does not apply to this kind of object")
 	}

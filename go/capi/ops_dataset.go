@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 
-	"rxdb/go/internal/analysis/sql"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate/compare"
@@ -29,12 +28,6 @@ func init() {
 	})
 	on("manifest", use[*dataset.Dataset], func(_ *call, d *dataset.Dataset, _ sourceRequest) (any, error) {
 		return d.Manifest, nil
-	})
-	on("sql", use[*dataset.Dataset], func(c *call, d *dataset.Dataset, request struct {
-		sourceRequest
-		sql.Request
-	}) (any, error) {
-		return c.keepTable(sql.Query(c, d, request.Request))
 	})
 	register("compare", func(c *call, request struct{ Left, Right string }) (any, error) {
 		left, err := dataset.Load(request.Left)

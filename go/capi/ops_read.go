@@ -4,13 +4,22 @@ import (
 	"rxdb/go/internal/analysis/areas"
 	"rxdb/go/internal/analysis/read"
 	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/analysis/sql"
 	"rxdb/go/internal/analysis/tabulate"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 )
 
-// records takes the handle of a dataset or of a database.
+// records takes the handle of a dataset or of a database, with or without variables of the user's.
 func (c *call) records(handle uint64) (scan.Source, error) {
+	source, err := c.storedRecords(handle)
+	if derived, notView := use[*view](c, handle); err == nil && notView == nil {
+		return derived.over(c, source)
+	}
+	return source, err
+}
+
+func (c *call) storedRecords(handle uint64) (scan.Source, error) {
 	if d, err := use[*dataset.Dataset](c, handle); err == nil {
 		return scan.FromDataset(d), nil
 	}
@@ -50,6 +59,12 @@ func init() {
 		tabulate.Request
 	}) (any, error) {
 		return c.keepTable(tabulate.Run(c, source, request.Request))
+	})
+	onRecords("sql", func(c *call, source scan.Source, request struct {
+		sourceRequest
+		sql.Request
+	}) (any, error) {
+		return c.keepTable(sql.Query(c, source, request.Request))
 	})
 	onRecords("areas", func(c *call, source scan.Source, request struct {
 		sourceRequest

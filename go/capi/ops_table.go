@@ -27,6 +27,8 @@ func (c *call) keepTable(table *result.Table, err error) (any, error) {
 		"columns": table.Columns(),
 		"rows":    table.Rows,
 		"notes":   table.Notes,
+		"remarks": table.Remarks,
+		"hidden":  table.Hidden,
 	}, nil
 }
 

@@ -64,6 +64,7 @@ class Variable:
         ranges: the declared (low, high) intervals, which the data may exceed.
         missing, not_applicable: the declared special codes, or None where none is declared or revealed.
         decisions: the codes that are read otherwise than declared.
+        expression: what it was defined as, or None if it is stored.
     """
 
     def __init__(self, entity: str, fields: dict[str, Any]) -> None:
@@ -76,6 +77,7 @@ class Variable:
         self.type: str = fields["type"]
         self.decimals: int = fields["decimals"]
         self.documentation: str = fields.get("documentation", "")
+        self.expression: str | None = fields.get("expression")
         self.ranges = [(_number(span["min"]), _number(span["max"])) for span in fields["ranges"] or ()]
         self.missing: float | None = fields["missing"]
         self.not_applicable: float | None = fields["not_applicable"]
@@ -96,6 +98,7 @@ class Variable:
 
     def _facts(self) -> str:
         facts = {
+            "defined as": self.expression,
             "alias": self.alias or None,
             "range": ", ".join(f"{low} to {high}" for low, high in self.ranges) or None,
             "missing": self.missing,

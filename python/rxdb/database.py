@@ -169,8 +169,8 @@ class Database(Source):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[type[Database], tuple[dict[str, Any]]]:
-        return Database, (self._options,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Database, (self._options,), self._definitions
 
     def __repr__(self) -> str:
         return f"<Database {self.path} ({self.engine})>"

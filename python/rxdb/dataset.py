@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from rxdb import _native
-from rxdb._arguments import MissingCodes, Names, PathLike, absolute, positive, reading
+from rxdb._arguments import MissingCodes, Names, PathLike, absolute, reading
 from rxdb._display import escape, printable
 from rxdb.source import Source
-from rxdb.table import Table
 
 
 class Dataset(Source):
@@ -40,25 +38,11 @@ class Dataset(Source):
         manifest: dict[str, Any] = _native.call("manifest", source=self._handle)
         return manifest
 
-    def sql(self, query: str, *, files: PathLike | Iterable[PathLike] = (), memory_limit: int | None = None) -> Table:
-        """Run one query with the embedded DuckDB, in which each entity is a view.
-
-        Args:
-            query: a query that only reads. It can reach nothing but the views and `files`.
-            files: other files, such as CSV or Parquet, that the query may read by their paths.
-            memory_limit: the bytes beyond which DuckDB spills to a temporary folder.
-        """
-        if isinstance(files, str) or not isinstance(files, Iterable):
-            files = [files]
-        paths = [absolute(path) for path in files]
-        limit = positive(memory_limit=memory_limit)
-        return Table(_native.call("sql", source=self._handle, query=query, files=paths, **limit))
-
     def __fspath__(self) -> str:
         return self.path
 
-    def __reduce__(self) -> tuple[type[Dataset], tuple[Any, ...]]:
-        return Dataset, (self.path, self.extraction, self._reading)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, (self.path, self.extraction, self._reading), self._definitions
 
     def _facts(self) -> list[str]:
         subset = [f"A subset of its source: only {self.subset}"] if self.subset else []

@@ -37,13 +37,16 @@ class Table:
 
     Attributes:
         notes: what a reader of the table must know.
+        hidden: {"cells": ..., "records": ...} that `suppress` hid, or None without it.
     """
 
     def __init__(self, description: dict[str, Any]) -> None:
         self._handle: _native.Handle = description["handle"]
         self._columns: list[dict[str, str]] = description["columns"]
         self._rows: int = description["rows"]  # negative until a query has been counted
-        self.notes: list[str] = description["notes"] or []
+        self._remarks: list[str] = description["remarks"] or []
+        self.notes: list[str] = (description["notes"] or []) + self._remarks
+        self.hidden: dict[str, int] | None = description["hidden"]
 
     @property
     def columns(self) -> list[str]:

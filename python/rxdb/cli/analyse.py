@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import rxdb
 from rxdb._display import counted, text_table
-from rxdb.cli import common
+from rxdb.cli import common, deriving
 from rxdb.cli.common import Options, Outcome
 from rxdb.table import EXPORT_FORMATS
 
@@ -30,21 +30,29 @@ def _add_rows(parser: common.Parser) -> None:
     parser.add_argument("--entity", required=True, help="whose rows to take")
     common.add_selection(parser)
     parser.add_argument("--labels", action="store_true", help="give categories as their labels")
+    parser.add_argument("--where", metavar="CONDITION", help="in SQL, such as 'EDAD >= 15 AND HOGAR.H10 = 1'")
+    deriving.add_options(parser)
 
 
 def register(commands: Commands) -> None:
     parser = common.command(commands, "tabulate", tabulate, "count rows by variables and areas")
     _add_rows(parser)
     common.add_names(parser, "--by", "variables and areas of the entity or its ancestors")
-    parser.add_argument("--weight", metavar="VARIABLE", help="by default, the one that the dictionary declares")
-    parser.add_argument("--suppress", type=int, metavar="N", help="leave out the cells of fewer than N records")
+    common.add_names(parser, "--mean", "numeric variables to average")
+    common.add_names(parser, "--sum", "numeric variables to add up")
+    common.add_names(parser, "--percent", "those of --by over which percentages add up to 100")
+    parser.add_argument("--zeros", action="store_true", help="give a row to areas and categories with no records")
+    weight = parser.add_mutually_exclusive_group()
+    weight.add_argument("--weight", metavar="VARIABLE", help="by default, the one that the dictionary declares")
+    weight.add_argument("--no-weight", action="store_true", help="turn that off")
+    parser.add_argument("--suppress", type=int, metavar="N", help="hide the cells of fewer than N records")
     _add_output(parser)
 
-    parser = common.command(commands, "sql", sql, "query a dataset with the embedded DuckDB")
-    parser.add_argument("dataset", help="the folder that extract wrote")
+    parser = common.command(commands, "sql", sql, "query a database or a dataset with the embedded DuckDB")
+    common.add_source(parser)
     parser.add_argument("query", help="one query, in which each entity is a view")
     parser.add_argument("--files", action="append", default=[], metavar="FILE", help="a file that the query may read")
-    common.add_reading_options(parser)
+    deriving.add_options(parser)
     _add_output(parser)
 
     parser = common.command(commands, "export", export, "write records as CSV, or for SPSS, Stata or SAS")
@@ -52,15 +60,23 @@ def register(commands: Commands) -> None:
     common.add_names(parser, "--columns", "of the entity or its ancestors (default: its keys and variables)")
     parser.add_argument("--states", action="store_true", help="add columns that say why a value is null")
     parser.add_argument("--codes", action="store_true", help="give the stored codes in place of nulls")
+    parser.add_argument("--sample", type=float, metavar="SHARE", help="keep this share of the records, such as 0.1")
+    parser.add_argument("--sample-by", metavar="ENTITY", help="draw whole records of this ancestor")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="another one draws another sample")
     _add_output(parser, required=True)
 
 
 def tabulate(options: Options) -> Outcome:
-    table = common.open_source(options).tabulate(
+    table = deriving.open_source(options).tabulate(
         options.entity,
         options.by,
         options.selection,
-        weight=options.weight,
+        where=options.where,
+        mean=options.mean,
+        sum=options.sum,
+        percent=options.percent,
+        zeros=options.zeros,
+        weight=False if options.no_weight else options.weight,
         labels=options.labels,
         suppress=options.suppress,
     )
@@ -68,14 +84,22 @@ def tabulate(options: Options) -> Outcome:
 
 
 def sql(options: Options) -> Outcome:
-    dataset = rxdb.load(options.dataset, **common.reading(options))
-    table = dataset.sql(options.query, files=options.files, memory_limit=options.memory_limit)
+    table = deriving.open_source(options).sql(options.query, files=options.files, memory_limit=options.memory_limit)
     return _deliver(table, options)
 
 
 def export(options: Options) -> Outcome:
-    table = common.open_source(options).read(
-        options.entity, options.columns, options.selection, options.labels, states=options.states, codes=options.codes
+    table = deriving.open_source(options).read(
+        options.entity,
+        options.columns,
+        options.selection,
+        options.labels,
+        states=options.states,
+        codes=options.codes,
+        where=options.where,
+        sample=options.sample,
+        sample_by=options.sample_by,
+        seed=options.seed,
     )
     return _deliver(table, options)
 
@@ -93,11 +117,12 @@ def _deliver(table: rxdb.Table, options: Options) -> Outcome:
     )
     renames = [f"  {name} is now {legal}" for name, legal in written.renamed.items()]
     lines = [f"Wrote {counted(written.rows, 'row')} to {written.path}", *renames]
-    return Outcome(written._asdict() | _notes(table), "\n".join(lines))
+    return Outcome(written._asdict() | _notes(table), "\n".join(lines), remarks=table._remarks)
 
 
-def _notes(table: rxdb.Table) -> dict[str, list[str]]:
-    return {"notes": table.notes} if table.notes else {}
+def _notes(table: rxdb.Table) -> dict[str, object]:
+    said = {"notes": table.notes, "hidden": table.hidden}
+    return {key: value for key, value in said.items() if value}
 
 
 def _print(table: rxdb.Table, options: Options) -> Outcome:
@@ -110,4 +135,4 @@ def _print(table: rxdb.Table, options: Options) -> Outcome:
     if options.json:
         records = [dict(zip(columns, row, strict=True)) for row in rows]
         return Outcome({"columns": columns, "rows": records, **_notes(table)}, "")
-    return Outcome({}, text_table(columns, rows))
+    return Outcome({}, text_table(columns, rows), remarks=table._remarks)

@@ -57,15 +57,7 @@ func ScanNames(
 
 // Read lists the areas in their order.
 func (n *NameScan) Read(ctx context.Context) ([]Named, error) {
-	whole := n.emptyColumns()
-	err := scan.Map(ctx, n.scan, n.copyBatch, func(batch []column.Values) error {
-		for i := range batch {
-			for row := range batch[i].Len() {
-				whole[i].AppendFrom(&batch[i], row)
-			}
-		}
-		return nil
-	})
+	whole, err := scan.Whole(ctx, n.scan, n.columns, scan.Nulls)
 	if err != nil {
 		return nil, err
 	}
@@ -80,28 +72,6 @@ func (n *NameScan) Read(ctx context.Context) ([]Named, error) {
 		}
 	}
 	return areas, nil
-}
-
-func (n *NameScan) emptyColumns() []column.Values {
-	columns := make([]column.Values, len(n.columns))
-	for i, c := range n.columns {
-		columns[i].Type = c.Type()
-	}
-	return columns
-}
-
-// copyBatch gives each column an entry for each row.
-func (n *NameScan) copyBatch(vector *column.Vector, batch scan.Batch) ([]column.Values, error) {
-	columns := n.emptyColumns()
-	for i, c := range n.columns {
-		if err := batch.Column(c, scan.Nulls, vector); err != nil {
-			return nil, err
-		}
-		for row := range vector.Len() {
-			columns[i].AppendFrom(vector.Values, vector.Entry(row))
-		}
-	}
-	return columns, nil
 }
 
 // asNames shows a variable's values as reading it with labels does.

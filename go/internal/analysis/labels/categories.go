@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
@@ -38,6 +39,24 @@ func NewCategories(v *schema.Variable, occurring *column.Values) *Categories {
 		c.codes[code] = int32(i)
 	}
 	return c
+}
+
+// Codes is the values that NewCategories would list, less any label's code that the variable cannot hold.
+func Codes(v *schema.Variable, occurring *column.Values) column.Values {
+	values := column.Values{Type: v.Type}
+	for _, code := range categoryCodes(v, occurring) {
+		whole, notWhole := strconv.ParseInt(code, 10, 64)
+		number, notNumber := strconv.ParseFloat(code, 64)
+		switch {
+		case v.Type == column.Text:
+			values.AppendText([]byte(code))
+		case v.Type == column.Float64 && notNumber == nil:
+			values.Reals = append(values.Reals, number)
+		case notWhole == nil:
+			values.Ints = append(values.Ints, whole)
+		}
+	}
+	return values
 }
 
 func categoryCodes(v *schema.Variable, occurring *column.Values) (codes []string) {

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"rxdb/go/internal/analysis/arrowio"
+	"rxdb/go/internal/analysis/derive"
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/analysis/scan"
 	"rxdb/go/internal/base/fault"
@@ -21,6 +22,7 @@ type Request struct {
 	Entity    string           `json:"entity"`
 	Columns   []string         `json:"columns"` // nil is the generated columns and the variables
 	Selection []selection.Area `json:"selection"`
+	derive.Filter
 	// Labels makes categorical variables ordered dictionaries of their labels.
 	Labels bool `json:"labels"`
 	// States adds the state column of each variable that has one.
@@ -70,7 +72,7 @@ func newTable(
 		Labels:    request.Labels,
 		Limit:     request.Limit,
 	}
-	if r.scan, err = source.Scan(ctx, rows); err != nil {
+	if r.scan, err = request.Filter.Scan(ctx, source, rows); err != nil {
 		return nil, err
 	}
 	r.describe()

@@ -87,17 +87,26 @@ func (r *reader) findCategories(ctx context.Context) error {
 func (r *reader) occurring(ctx context.Context) ([]*column.Values, error) {
 	values := make([]*column.Values, len(r.columns))
 	found := make([]column.Dictionary, len(r.columns))
+	allKnown := true
 	for i, c := range r.columns {
-		values[i] = &found[i].Values
-		if known := r.scan.Occurring[c.Variable]; known != nil && r.categorical[i] {
-			values[i] = &known.Values
-			if !r.Codes {
-				values[i] = schema.Recode(values[i], r.variables[i].Hiding())
-			}
+		if !r.categorical[i] {
+			continue
+		}
+		known := r.scan.Occurring[c.Variable.FullName()]
+		if known == nil || r.Drops() {
+			allKnown = false
+			break
+		}
+		values[i] = &known.Values
+		if !r.Codes {
+			values[i] = schema.Recode(values[i], r.variables[i].Hiding())
 		}
 	}
-	if r.scan.Occurring != nil {
+	if allKnown {
 		return values, nil
+	}
+	for i := range values {
+		values[i] = &found[i].Values
 	}
 	return values, scan.Map(ctx, r.scan, r.valuesIn, func(batch []column.Values) error {
 		for i := range found {
@@ -154,6 +163,9 @@ func (r *reader) batches(ctx context.Context) result.Batches {
 		wanted := true
 		give := func(built arrow.RecordBatch) error {
 			defer built.Release()
+			if built.NumRows() == 0 {
+				return nil
+			}
 			wanted = yield(built, nil)
 			if !wanted {
 				return errStopped

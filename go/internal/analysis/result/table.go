@@ -27,7 +27,11 @@ type Table struct {
 	// Variables, if not nil, has each column's variable, or nil for a column that is none.
 	Variables []*schema.Variable
 	// Notes are what a reader of the table must know.
-	Notes   []string
+	Notes []string
+	// Remarks are notes on what the user asked for, which call for no warning.
+	Remarks []string
+	// Hidden is nil unless small cells were to be suppressed.
+	Hidden  *Hidden
 	Batches func(ctx context.Context) Batches
 	// First, if not nil, makes a table of the first n rows with less work than Batches would do.
 	First func(ctx context.Context, n int64) (*Table, error)
@@ -36,6 +40,12 @@ type Table struct {
 	Coded func(ctx context.Context) (*Table, error)
 	// OnClose, if not nil, frees what the table holds.
 	OnClose func()
+}
+
+// Hidden counts what a tabulation does not show.
+type Hidden struct {
+	Cells   int64 `json:"cells"`
+	Records int64 `json:"records"`
 }
 
 // Close frees what the table holds. No stream may be open.
@@ -50,6 +60,28 @@ func (t *Table) Borrowed() *Table {
 	borrowed := *t
 	borrowed.OnClose = nil
 	return &borrowed
+}
+
+// Relabel gives the table, and each of its batches, a schema of the same types.
+func (t *Table) Relabel(s *arrow.Schema) {
+	batches := t.Batches
+	t.Schema = s
+	t.Batches = func(ctx context.Context) Batches {
+		return func(yield func(arrow.RecordBatch, error) bool) {
+			for batch, err := range batches(ctx) {
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				relabelled := array.NewRecordBatch(s, batch.Columns(), batch.NumRows())
+				more := yield(relabelled, nil)
+				relabelled.Release()
+				if !more {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Variable is the variable that a column holds, or nil.
@@ -135,7 +167,10 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 	if t.First != nil && 0 < n && n < t.Rows {
 		return t.First(ctx, n)
 	}
-	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables, Notes: t.Notes}
+	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables}
+	head.Notes = t.Notes
+	head.Remarks = t.Remarks
+	head.Hidden = t.Hidden
 	if t.Coded != nil {
 		head.Coded = func(ctx context.Context) (*Table, error) {
 			coded, err := t.Coded(ctx)

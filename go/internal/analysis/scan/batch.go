@@ -18,17 +18,54 @@ const (
 	NoAnswerCodes
 )
 
-// Batch is consecutive rows. Every reader gets its values here, so that all give a code the same meaning.
-type Batch struct {
-	scan   *Scan
-	stored storedBatch
+// Batch is some rows, in order. Every reader gets its values here, so that all give a code the same meaning.
+type Batch interface {
+	Len() int
+	// Column fills into, which is good until the next call.
+	Column(c layout.Column, form Form, into *column.Vector) error
+	// Keep drops all but some rows, which ascend. It takes over the slice, which is not nil.
+	Keep(rows []uint32)
 }
 
-// Len is the number of rows.
-func (b Batch) Len() int { return b.stored.Len() }
+// readBatch is stored rows, with their codes' meaning.
+type readBatch struct {
+	scan   *Scan
+	stored storedBatch
+	// kept is nil until some rows are dropped.
+	kept  []uint32
+	whole column.Vector
+}
 
-// Column fills into, which is good until the next call.
-func (b Batch) Column(c layout.Column, form Form, into *column.Vector) error {
+func (b *readBatch) Len() int {
+	if b.kept != nil {
+		return len(b.kept)
+	}
+	return b.stored.Len()
+}
+
+func (b *readBatch) Keep(rows []uint32) {
+	if b.kept == nil {
+		b.kept = rows
+		return
+	}
+	for i, row := range rows {
+		b.kept[i] = b.kept[row]
+	}
+	b.kept = b.kept[:len(rows)]
+}
+
+func (b *readBatch) Column(c layout.Column, form Form, into *column.Vector) error {
+	if b.kept == nil {
+		return b.read(c, form, into)
+	}
+	if err := b.read(c, form, &b.whole); err != nil {
+		return err
+	}
+	into.Gather(&b.whole, b.kept)
+	return nil
+}
+
+func (b *readBatch) read(c layout.Column, form Form, into *column.Vector) error {
 	if c.Generated() {
 		return b.stored.Column(c, false, into)
 	}

@@ -50,9 +50,18 @@ func Column(source Source, e *schema.Entity, name string) (layout.Column, error)
 	return layout.Column{Name: name, Role: role, Entity: v.Entity, Variable: v}, nil
 }
 
+// Dimension is Column, but takes an area's bare name for its full code, even if a variable has that name too:
+// such a variable is the local code, which would merge areas of different parents.
+func Dimension(source Source, e *schema.Entity, name string) (layout.Column, error) {
+	if area, err := source.Schema().Entity(name); err == nil && area.Area && area.Contains(e) {
+		return layout.Column{Name: strings.TrimSpace(name), Role: layout.Code, Entity: area}, nil
+	}
+	return Column(source, e, name)
+}
+
 // lacksVariables reports whether a source is a dataset that was extracted without some variables.
 func lacksVariables(source Source) bool {
-	stored, ok := source.(datasetSource)
+	stored, ok := Stored(source).(datasetSource)
 	if !ok {
 		return false
 	}

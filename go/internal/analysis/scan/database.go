@@ -34,7 +34,7 @@ func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, erro
 	if err != nil {
 		return nil, err
 	}
-	s := &Scan{Rows: limited(rows, request.Limit)}
+	s := newScan(rows, request.Limit)
 	s.each = func(ctx context.Context, visit func(segment) error) error {
 		return db.eachFetch(ctx, fetches, false, func(fetch engine.Request, records engine.Records) error {
 			batches, err := keys.Batches(records, fetch.Areas, request.Entity, request.Columns)
@@ -97,21 +97,27 @@ func (db databaseSource) eachFetch(
 	return engine.Unchanged(db)
 }
 
+// LabelsComeWithData reports whether a source's variables get their labels only from a Scan.
+func LabelsComeWithData(source Source) bool {
+	db, isDatabase := Stored(source).(databaseSource)
+	return isDatabase && db.Traits().LabelsComeWithData
+}
+
 // learn asks an engine that reveals labels only with the data.
 func (db databaseSource) learn(ctx context.Context, s *Scan, fetches []engine.Request) error {
-	s.learned = map[*schema.Variable]*schema.Variable{}
-	s.Occurring = map[*schema.Variable]*column.Dictionary{}
+	s.learned = map[string]*schema.Variable{}
+	s.Occurring = map[string]*column.Dictionary{}
 	if len(fetches) == 0 || len(engine.Variables(fetches[0].Tables)) == 0 {
 		return nil
 	}
 	for _, v := range engine.Variables(fetches[0].Tables) {
-		s.learned[v] = new(*v)
-		s.Occurring[v] = &column.Dictionary{}
+		s.learned[v.FullName()] = new(*v)
+		s.Occurring[v.FullName()] = &column.Dictionary{}
 	}
 	return db.eachFetch(ctx, fetches, true, func(_ engine.Request, records engine.Records) error {
-		for v, learned := range s.learned {
-			learned.Learn(records.Coding(v))
-			note := func(tally engine.Tally) { s.Occurring[v].AddAll(tally.Values) }
+		for _, v := range engine.Variables(fetches[0].Tables) {
+			s.learned[v.FullName()].Learn(records.Coding(v))
+			note := func(tally engine.Tally) { s.Occurring[v.FullName()].AddAll(tally.Values) }
 			if err := records.Count(ctx, v, note); err != nil {
 				return err
 			}

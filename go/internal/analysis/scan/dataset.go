@@ -18,6 +18,12 @@ func FromDataset(ds *dataset.Dataset) Source {
 	return datasetSource{ds}
 }
 
+// DatasetOf returns the dataset that a source is, with nothing added, or nil.
+func DatasetOf(source Source) *dataset.Dataset {
+	stored, _ := source.(datasetSource)
+	return stored.ds
+}
+
 func (s datasetSource) Schema() *schema.Schema { return s.ds.Schema }
 
 func (s datasetSource) Layout(e *schema.Entity) *layout.Layout {
@@ -39,9 +45,9 @@ func (s datasetSource) Scan(ctx context.Context, request Request) (*Scan, error)
 	for _, f := range selected {
 		rows += int64(column.Total(f.spans))
 	}
-	scan := &Scan{Rows: limited(rows, request.Limit)}
+	scan := newScan(rows, request.Limit)
 	scan.each = func(ctx context.Context, visit func(segment) error) error {
-		seg, err := s.batches(ctx, selected, int(scan.Rows))
+		seg, err := s.batches(ctx, selected, int(scan.stored))
 		if err == nil {
 			err = visit(seg)
 		}

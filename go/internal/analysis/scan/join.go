@@ -28,11 +28,14 @@ type datasetBatch struct {
 func (b *datasetBatch) Len() int { return b.rows.Len() }
 
 func (b *datasetBatch) Column(c layout.Column, states bool, into *column.Vector) error {
-	if c.Generated() {
-		return b.file.Read(&b.decoder, b.rows, b.file.Find(c.Role, c.Entity), false, into)
-	}
 	t := b.ds.Table(c.Entity)
-	col := t.FindVariable(layout.Variable, c.Variable)
+	col := t.Find(c.Role, c.Entity)
+	if own := b.file.Find(c.Role, c.Entity); c.Generated() && own >= 0 {
+		return b.file.Read(&b.decoder, b.rows, own, false, into)
+	}
+	if !c.Generated() {
+		col = t.FindVariable(layout.Variable, c.Variable)
+	}
 	if t.Layout == b.file.Layout {
 		return b.file.Read(&b.decoder, b.rows, col, states, into)
 	}

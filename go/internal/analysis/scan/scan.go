@@ -4,7 +4,7 @@ package scan
 import (
 	"cmp"
 	"context"
-	"math"
+	"slices"
 
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/engine/selection"
@@ -21,6 +21,23 @@ type Source interface {
 	Scan(ctx context.Context, request Request) (*Scan, error)
 }
 
+// Derived is a source that adds variables to another. It has its own entities and variables, of the same names.
+type Derived interface {
+	Source
+	Base() Source
+}
+
+// Stored returns the database or dataset beneath a source.
+func Stored(source Source) Source {
+	for {
+		derived, isDerived := source.(Derived)
+		if !isDerived {
+			return source
+		}
+		source = derived.Base()
+	}
+}
+
 // Request is the rows and columns to scan.
 type Request struct {
 	Entity    *schema.Entity
@@ -33,15 +50,37 @@ type Request struct {
 	Limit int64
 }
 
+// UnknownRows is the length of a scan that drops rows as it goes.
+const UnknownRows = -1
+
 // Scan is a planned pass, which can be made any number of times.
 type Scan struct {
 	Rows int64
-	// Occurring has the values of each variable, where an engine had to be asked for them to learn their labels.
-	Occurring map[*schema.Variable]*column.Dictionary
+	// Occurring has the values of each variable by its full name, where an engine had to be asked for them
+	// to learn their labels.
+	Occurring map[string]*column.Dictionary
 	// learned has a copy of each of those variables, with its labels.
-	learned map[*schema.Variable]*schema.Variable
+	learned map[string]*schema.Variable
+	// stored is the rows to read, before any layer drops some.
+	stored int64
+	layers []Layer
 	// each visits the segments in order.
 	each func(ctx context.Context, visit func(segment) error) error
+}
+
+// Layer changes the batches of a scan: it adds a column, or drops rows.
+type Layer interface {
+	// Prepare comes before each pass.
+	Prepare(ctx context.Context) error
+	// NewWrapper returns what one worker applies to each of its batches.
+	NewWrapper(ctx context.Context) func(Batch) (Batch, error)
+}
+
+// Through returns the scan with one more layer.
+func (s *Scan) Through(layer Layer) *Scan {
+	layered := *s
+	layered.layers = append(slices.Clone(s.layers), layer)
+	return &layered
 }
 
 // segment is batches that can be read concurrently.
@@ -51,7 +90,12 @@ type segment struct {
 }
 
 // Variable is a variable with all that is known of its labels.
-func (s *Scan) Variable(v *schema.Variable) *schema.Variable { return cmp.Or(s.learned[v], v) }
+func (s *Scan) Variable(v *schema.Variable) *schema.Variable {
+	if s.learned == nil {
+		return v
+	}
+	return cmp.Or(s.learned[v.FullName()], v)
+}
 
 // storedBatch is consecutive rows, with their values and states as they are stored.
 type storedBatch interface {
@@ -66,11 +110,10 @@ type readers struct {
 	dataset  datasetBatch
 }
 
-func limited(rows, limit int64) int64 {
-	if limit == 0 {
-		limit = math.MaxInt64
-	}
-	return min(rows, limit)
+// newScan is of so many rows, or of the first limit of them unless that is 0.
+func newScan(rows, limit int64) *Scan {
+	rows = min(rows, cmp.Or(limit, rows))
+	return &Scan{Rows: rows, stored: rows}
 }
 
 // Map runs produce on the batches concurrently, each worker with its own S, and consume on the results in order.
@@ -87,21 +130,52 @@ func MapOwned[S, T any](
 	consume func(T) error,
 	discard func(T),
 ) error {
+	for _, layer := range s.layers {
+		if err := layer.Prepare(ctx); err != nil {
+			return err
+		}
+	}
 	type worker struct {
-		readers
+		batcher
 		scratch S
 	}
 	pool := parallel.NewPool[worker](parallel.Cores())
-	left := int(s.Rows)
+	left := int(s.stored)
 	return s.each(ctx, func(seg segment) error {
 		batches := firstRows(seg.batches, left)
 		left -= column.Total(batches)
 		work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
-			stored := seg.open(&w.readers, i, batches[i])
-			return produce(&w.scratch, Batch{scan: s, stored: stored})
+			batch, err := w.wrap(ctx, s, seg.open(&w.readers, i, batches[i]))
+			if err != nil {
+				return *new(T), err
+			}
+			return produce(&w.scratch, batch)
 		})
 		return parallel.Stream(ctx, pool.Size(), parallel.Numbered(len(batches), work), consume, discard)
 	})
+}
+
+// batcher is what one worker needs to make batches.
+type batcher struct {
+	readers
+	read     readBatch
+	wrappers []func(Batch) (Batch, error)
+}
+
+func (b *batcher) wrap(ctx context.Context, s *Scan, stored storedBatch) (batch Batch, err error) {
+	for _, layer := range s.layers[len(b.wrappers):] {
+		b.wrappers = append(b.wrappers, layer.NewWrapper(ctx))
+	}
+	b.read.scan = s
+	b.read.stored = stored
+	b.read.kept = nil
+	batch = &b.read
+	for _, wrapper := range b.wrappers {
+		if batch, err = wrapper(batch); err != nil {
+			return nil, err
+		}
+	}
+	return batch, nil
 }
 
 // firstRows cuts batches short after so many rows.

@@ -16,10 +16,12 @@ type Skipped []engine.Problem
 // Skip tries the variables of some columns of e, and no others. A dataset has only what could be read.
 // Nothing is skipped where an entity cannot be read: the scan then reports every problem.
 func Skip(ctx context.Context, source Source, e *schema.Entity, columns []layout.Column) (Skipped, error) {
-	db, ok := source.(databaseSource)
+	db, ok := Stored(source).(databaseSource)
 	if !ok {
 		return nil, nil
 	}
+	e = db.Schema().Named(e.Name)
+	columns = storedVariables(db.Schema(), columns)
 	problems, err := db.Unavailable(ctx, tablesOf(Request{Entity: e, Columns: columns}))
 	ofEntity := func(p engine.Problem) bool { return p.Variable == "" }
 	if err != nil || slices.ContainsFunc(problems, ofEntity) {
@@ -28,6 +30,19 @@ func Skip(ctx context.Context, source Source, e *schema.Entity, columns []layout
 	rest := Skipped(problems).From(columns)
 	undecodable, err := db.Undecodable(ctx, tablesOf(Request{Entity: e, Columns: rest}))
 	return append(problems, undecodable...), err
+}
+
+// storedVariables gives the columns of variables in terms of a stored schema, less those that it does not have.
+func storedVariables(s *schema.Schema, columns []layout.Column) (stored []layout.Column) {
+	for _, c := range columns {
+		if c.Generated() || c.Variable.Expression != "" {
+			continue
+		}
+		c.Entity = s.Named(c.Entity.Name)
+		c.Variable = c.Entity.VariableNamed(c.Variable.Name)
+		stored = append(stored, c)
+	}
+	return stored
 }
 
 // From leaves out the skipped variables' values and states.

@@ -65,7 +65,8 @@ func (s datasetSource) refusePartlyPresent(e *schema.Entity, codes codesByLevel)
 // SubsetNote is a warning for totals over everything in a source, or over some of a level's areas.
 // It is "" if they are whole.
 func SubsetNote(source Source, level *schema.Entity, codes []string) string {
-	stored, ok := source.(datasetSource)
+	stored, ok := Stored(source).(datasetSource)
+	level = Stored(source).Schema().Named(level.Name)
 	if !ok || len(stored.ds.PartlyPresent(level, codes)) == 0 {
 		return ""
 	}

@@ -1,45 +1,36 @@
-// Package sql runs a user's query over a dataset.
+// Package sql runs a user's query over a database or a dataset.
 package sql
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"rxdb/go/internal/analysis/result"
+	"rxdb/go/internal/analysis/scan"
 	"rxdb/go/internal/base/fault"
-	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/duckdb"
 )
 
-// Request is a user's query over a dataset.
+// Request is a user's query.
 type Request struct {
 	Query string `json:"query"`
-	// Files are the absolute paths of the files that it may read, besides the dataset's tables.
+	// Files are the absolute paths of the files that it may read, besides the source's tables.
 	Files []string `json:"files"`
 	// MemoryLimit is the bytes beyond which it spills, or 0 to suit the result's size.
 	MemoryLimit int64 `json:"memory_limit"`
+	// SkipUnavailable leaves out of the tables the variables that cannot be read.
+	SkipUnavailable bool `json:"skip_unavailable"`
 }
 
-// datasetQuery is a query that DuckDB has accepted, with the only files of the dataset that it can reach.
-type datasetQuery struct {
-	Request
-	dataset      *dataset.Dataset
-	files        []*dataset.File
-	db           *duckdb.DB
-	columns      *arrow.Schema
-	threadMemory int64
-}
-
-// Query checks a user's query over a dataset's tables, and returns a table that runs it whenever it is read.
-func Query(ctx context.Context, d *dataset.Dataset, request Request) (*result.Table, error) {
+// Query checks a user's query over a source's tables, and returns a table that runs it whenever it is read.
+func Query(ctx context.Context, source scan.Source, request Request) (table *result.Table, err error) {
 	if err := duckdb.RefuseUnconfinedCalls(request.Query); err != nil {
 		return nil, err
 	}
@@ -49,164 +40,59 @@ func Query(ctx context.Context, d *dataset.Dataset, request Request) (*result.Ta
 			return nil, fault.New(fault.Usage, "`files` names %s, which is not a file; name each file itself", path)
 		}
 	}
-	q := &datasetQuery{Request: request, dataset: d, threadMemory: duckdb.ThreadMemoryToSort(0)}
-	tables := namedTables(d, request.Query)
-	err := q.prepare(ctx, tables)
-	if errors.Is(err, errForbidden) { // a table's name can be computed, as in query_table
-		tables = d.Tables
-		err = q.prepare(ctx, tables)
-	}
-	if err == nil {
-		err = q.makeRoomToSort(ctx, tables)
+	if d := scan.DatasetOf(source); d != nil {
+		table, err = parquetQuery(ctx, d, request)
+	} else {
+		table, err = fedQuery(ctx, source, request)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &result.Table{Schema: q.columns, Rows: result.UnknownRows, Batches: q.batches, OnClose: q.db.Close}, nil
+	if err := keepLabels(ctx, source, request.Query, table); err != nil {
+		table.Close()
+		return nil, err
+	}
+	return table, nil
 }
 
-// namedTables guesses which tables a query reads. A wrong guess costs only time, as DuckDB is denied the others.
-func namedTables(d *dataset.Dataset, sql string) (tables []*dataset.StoredTable) {
-	for _, t := range d.Tables {
-		word := regexp.MustCompile(`(?i)(^|\W)` + regexp.QuoteMeta(t.Entity.Name) + `(\W|$)`)
-		if word.MatchString(sql) {
-			tables = append(tables, t)
-		}
-	}
-	return tables
+// mentions reports whether a query has an entity's name as a word.
+func mentions(sql string, e *schema.Entity) bool {
+	return regexp.MustCompile(`(?i)(^|\W)` + regexp.QuoteMeta(e.Name) + `(\W|$)`).MatchString(sql)
 }
 
-// prepare checks the tables' files, and has a DuckDB that can read no others check the query.
-func (q *datasetQuery) prepare(ctx context.Context, tables []*dataset.StoredTable) (err error) {
-	q.files = filesOf(tables)
-	if err := q.verify(ctx); err != nil {
-		return err
-	}
-	q.db, err = duckdb.OpenConfined(ctx, q.confinement())
-	if fault.KindOf(err) == fault.OutputCorruption {
-		return cmp.Or(dataset.Verify(ctx, filesOf(q.dataset.Tables)), err)
-	}
+func columnsOf(ctx context.Context, db *duckdb.DB, query string) (*arrow.Schema, error) {
+	reader, err := db.Query(ctx, query)
 	if err != nil {
-		return err
-	}
-	if err := q.findColumns(ctx); err != nil {
-		q.db.Close()
-		return q.blame(ctx, err)
-	}
-	return nil
-}
-
-func (q *datasetQuery) confinement() duckdb.Confinement {
-	c := duckdb.Confinement{
-		Views:        map[string]duckdb.View{},
-		Readable:     slices.Clone(q.Files),
-		MemoryLimit:  q.MemoryLimit,
-		ThreadMemory: q.threadMemory,
-	}
-	for _, t := range q.dataset.Tables {
-		name := t.Entity.Name
-		c.Views[name] = duckdb.View{SelectList: selectList(t.Layout), Paths: q.dataset.Files(name)}
-	}
-	for _, file := range q.files {
-		c.Readable = append(c.Readable, file.FullPath)
-	}
-	return c
-}
-
-// makeRoomToSort starts again with more memory, if the result may be too large to sort in the usual amount.
-func (q *datasetQuery) makeRoomToSort(ctx context.Context, tables []*dataset.StoredTable) error {
-	var rows int64
-	for _, t := range tables {
-		rows = max(rows, int64(t.Rows))
-	}
-	needed := duckdb.ThreadMemoryToSort(rows * int64(q.columns.NumFields()))
-	if needed <= q.threadMemory {
-		return nil
-	}
-	q.db.Close() // its settings are locked
-	q.threadMemory = needed
-	return q.prepare(ctx, tables)
-}
-
-func (q *datasetQuery) findColumns(ctx context.Context) error {
-	reader, err := q.db.Query(ctx, q.Query)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	defer reader.Release()
-	q.columns = reader.Schema()
-	return nil
+	return reader.Schema(), nil
 }
 
-func filesOf(tables []*dataset.StoredTable) (files []*dataset.File) {
-	for _, t := range tables {
-		files = append(files, t.Files...)
-	}
-	return files
-}
-
-// verify fails unless the dataset is the one that was loaded.
-func (q *datasetQuery) verify(ctx context.Context) error {
-	if err := q.dataset.Unchanged(); err != nil {
-		return err
-	}
-	return dataset.Verify(ctx, q.files)
-}
-
-func (q *datasetQuery) open(ctx context.Context) (array.RecordReader, error) {
-	if err := q.verify(ctx); err != nil {
-		return nil, err
-	}
-	reader, err := q.db.Query(ctx, q.Query)
-	// Consumers read each batch by the schema that they were promised.
-	if err == nil && !reader.Schema().Equal(q.columns) {
+// reopen runs a query that must still give the columns that its consumers were promised.
+func reopen(ctx context.Context, db *duckdb.DB, query string, columns *arrow.Schema) (array.RecordReader, error) {
+	reader, err := db.Query(ctx, query)
+	if err == nil && !reader.Schema().Equal(columns) {
 		reader.Release()
 		return nil, errOtherColumns
 	}
 	return reader, err
 }
 
-var errOtherColumns = fault.New(fault.Usage,
-	"the query now gives other columns than when it was made, as a file that it reads has changed; make it again")
+var (
+	errOtherColumns = fault.New(fault.Usage,
+		"the query now gives other columns than when it was made, as a file that it reads has changed; make it again")
+	errForbidden = errors.New("a query writes nothing, and reads only the tables and the files named with `files`")
+)
 
-// batches gives a batch only once the files are known to have outlasted its making.
-func (q *datasetQuery) batches(ctx context.Context) result.Batches {
-	// Looking at a few files costs less than making a batch. Where there are many, several batches share a look.
-	batchesPerLook := min(1+len(q.files)/4, 32)
-	return func(yield func(arrow.RecordBatch, error) bool) {
-		var held heldBatches
-		defer held.drop()
-		for batch, err := range result.Drain(q.open)(ctx) {
-			if err != nil {
-				yield(nil, q.blame(ctx, err))
-				return
-			}
-			held.add(batch)
-			if len(held) < batchesPerLook {
-				continue
-			}
-			changed := dataset.Verify(ctx, q.files)
-			if !held.pass(changed, yield) {
-				return
-			}
-		}
-		held.pass(q.verify(ctx), yield)
-	}
-}
-
-// blame tells a changed file from a bad query, which DuckDB's errors do not.
-func (q *datasetQuery) blame(ctx context.Context, err error) error {
+// explain adds the way out to those of DuckDB's errors that have one.
+func explain(err error) error {
 	if errors.Is(err, duckdb.ErrMemory) {
 		return fault.New(fault.Output, "%w. Ask for fewer rows or columns, or give more with `memory_limit`", err)
 	}
-	if fault.KindOf(err) != fault.Usage {
+	if err == nil || !strings.HasPrefix(err.Error(), "Permission Error") {
 		return err
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n")
-	if strings.HasPrefix(cause, "Permission Error") {
-		err = fault.New(fault.Usage, "%w. DuckDB says: %s", errForbidden, cause)
-	}
-	return cmp.Or(q.verify(ctx), err)
+	return fault.New(fault.Usage, "%w. DuckDB says: %s", errForbidden, cause)
 }
-
-var errForbidden = errors.New("a query writes nothing, and reads only the tables and the files named with `files`")

@@ -40,7 +40,7 @@ func recoded(tableLayout *layout.Layout, c layout.Column) string {
 	}
 	sql := "CASE"
 	for _, recoding := range recodings {
-		code := duckdb.Text(recoding.Value) + "::" + sqlTypes[v.Type]
+		code := duckdb.Text(recoding.Value) + "::" + duckdb.SQLTypes[v.Type]
 		condition := value + " = " + code
 		if recoding.From != column.Valid {
 			condition = state + " = " + stateLiteral(recoding.From)
@@ -54,13 +54,6 @@ func recoded(tableLayout *layout.Layout, c layout.Column) string {
 		sql += " WHEN " + condition + " THEN " + outcome
 	}
 	return sql + " ELSE " + stored + " END"
-}
-
-var sqlTypes = map[column.Type]string{
-	column.Int32:   "INTEGER",
-	column.Int64:   "BIGINT",
-	column.Float64: "DOUBLE",
-	column.Text:    "VARCHAR",
 }
 
 func stateLiteral(state column.State) string { return duckdb.Text(column.StateNames[state]) }

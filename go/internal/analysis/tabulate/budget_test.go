@@ -23,18 +23,18 @@ func TestTheBudgetHoldsANationByAgeAndSexButNotThirtyVariables(t *testing.T) {
 // batchOf has a cell for each number from first up to end.
 func batchOf(first, end int64) *cells {
 	numbers := &column.Values{Type: column.Int64}
-	batch := newCells(1)
+	batch := newCells(1, 1, 0)
 	for n := first; n < end; n++ {
 		numbers.Ints = append(numbers.Ints, n)
 		number := batch.values[0].Add(numbers, numbers.Len()-1)
 		batch.numbers[0] = append(batch.numbers[0], uint32(number))
-		batch.counts = append(batch.counts, 1)
+		batch.ints[0] = append(batch.ints[0], 1)
 	}
 	return batch
 }
 
 func TestOnlyDistinctCellsCountAgainstTheBudget(t *testing.T) {
-	found := newCells(1)
+	found := newCells(1, 1, 0)
 	found.budget = 100
 	for range 50 {
 		if err := found.add(batchOf(0, 100)); err != nil {

@@ -6,13 +6,15 @@ import (
 	"rxdb/go/internal/model/column"
 )
 
-// cells is combinations of values, with their counts. A combination may occur more than once until compact.
+// cells is combinations of values, with their totals. A combination may occur more than once until compact.
 type cells struct {
 	// By dimension: the values, and each cell's number among them.
 	values  []column.Dictionary
 	numbers [][]uint32
-	counts  []int64
-	weights []float64 // empty if there is no weight
+	// ints and reals are lists of totals, which add up when cells are joined.
+	// The first of ints is the count, and the first of reals is the weight if there is one.
+	ints  [][]int64
+	reals [][]float64
 	// waiting are batches that were added since the last compact.
 	waiting      []*cells
 	waitingCells int
@@ -20,14 +22,25 @@ type cells struct {
 	budget int
 }
 
-func newCells(dimensions int) *cells {
-	return &cells{values: make([]column.Dictionary, dimensions), numbers: make([][]uint32, dimensions)}
+func newCells(dimensions, ints, reals int) *cells {
+	return &cells{
+		values:  make([]column.Dictionary, dimensions),
+		numbers: make([][]uint32, dimensions),
+		ints:    make([][]int64, ints),
+		reals:   make([][]float64, reals),
+	}
 }
+
+func (c *cells) counts() []int64 { return c.ints[0] }
+func (c *cells) len() int        { return len(c.counts()) }
+
+// width is about how many dimensions' worth of memory a cell takes, apart from its count.
+func (c *cells) width() int { return len(c.values) + (len(c.ints)+len(c.reals)-1)/2 }
 
 // add takes in the cells of a batch, and fails as soon as it finds that there are too many.
 func (c *cells) add(batch *cells) error {
 	if c.budget == 0 {
-		c.budget = cellBudget(len(c.values))
+		c.budget = cellBudget(c.width())
 	}
 	for d := range c.values {
 		renumbered := make([]uint32, batch.values[d].Len())
@@ -40,11 +53,11 @@ func (c *cells) add(batch *cells) error {
 	}
 	batch.values = nil
 	c.waiting = append(c.waiting, batch)
-	c.waitingCells += len(batch.counts)
+	c.waitingCells += batch.len()
 	if c.waitingCells > c.mostWaiting() {
-		c.compact(0)
+		c.compact()
 	}
-	if len(c.counts) > c.budget {
+	if c.len() > c.budget {
 		return tooManyCells(c.budget, len(c.values))
 	}
 	return nil
@@ -53,70 +66,87 @@ func (c *cells) add(batch *cells) error {
 // mostWaiting is how many cells may wait to be compacted. They may pass the budget by a sixteenth,
 // or a table that nearly fills it would be sorted again for every batch.
 func (c *cells) mostWaiting() int {
-	room := max(c.budget-len(c.counts), c.budget/16)
-	return min(1<<20+len(c.counts), room)
+	room := max(c.budget-c.len(), c.budget/16)
+	return min(1<<20+c.len(), room)
 }
 
-// gather takes in the waiting batches, with one allocation for each list.
+// gather takes in the waiting batches.
 func (c *cells) gather() {
-	for d := range c.numbers {
-		c.numbers[d] = slices.Grow(c.numbers[d], c.waitingCells)
-	}
-	c.counts = slices.Grow(c.counts, c.waitingCells)
-	for _, batch := range c.waiting {
-		for d := range c.numbers {
-			c.numbers[d] = append(c.numbers[d], batch.numbers[d]...)
-		}
-		c.counts = append(c.counts, batch.counts...)
-		c.weights = append(c.weights, batch.weights...)
-	}
+	extend(c.numbers, c.waiting, c.waitingCells, func(batch *cells) [][]uint32 { return batch.numbers })
+	extend(c.ints, c.waiting, c.waitingCells, func(batch *cells) [][]int64 { return batch.ints })
+	extend(c.reals, c.waiting, c.waitingCells, func(batch *cells) [][]float64 { return batch.reals })
 	c.waiting = nil
 	c.waitingCells = 0
 }
 
-// compact sorts the cells, joins equal ones, and drops those that count fewer than smallest.
-func (c *cells) compact(smallest int64) {
-	c.gather()
-	order := c.order()
-	starts := c.runStarts(order)
-	weighted := len(c.weights) > 0
-	counts := make([]int64, 0, len(order))
-	weights := make([]float64, 0, len(c.weights))
-	kept := order[:0] // one cell of each run
-	var count int64
-	var weight float64
-	for i, cell := range order {
-		count += c.counts[cell]
-		if weighted {
-			weight += c.weights[cell]
+// extend appends the same lists of some batches to lists, with one allocation for each.
+func extend[T any](lists [][]T, batches []*cells, more int, listsOf func(*cells) [][]T) {
+	for i := range lists {
+		lists[i] = slices.Grow(lists[i], more)
+		for _, batch := range batches {
+			lists[i] = append(lists[i], listsOf(batch)[i]...)
 		}
-		if !starts[i+1] {
-			continue
-		}
-		if count >= smallest {
-			kept = append(kept, cell)
-			counts = append(counts, count)
-			if weighted {
-				weights = append(weights, weight)
-			}
-		}
-		count = 0
-		weight = 0
 	}
-	for d, numbers := range c.numbers {
-		c.numbers[d] = make([]uint32, len(kept))
-		column.Lookup(&column.Vector{Shape: column.Indexed, Index: kept}, numbers, c.numbers[d])
-	}
-	c.counts = counts
-	c.weights = weights
 }
 
-// runStarts marks each place in order where a run of equal cells begins, and the place after the last.
-func (c *cells) runStarts(order []uint32) []bool {
+// compact sorts the cells and joins equal ones.
+func (c *cells) compact() {
+	c.gather()
+	order := c.order(c.allDimensions())
+	starts := c.runStarts(order, c.allDimensions())
+	for i, totals := range c.ints {
+		c.ints[i] = sumRuns(totals, order, starts)
+	}
+	for i, totals := range c.reals {
+		c.reals[i] = sumRuns(totals, order, starts)
+	}
+	firsts := order[:0]
+	for i, cell := range order {
+		if starts[i] {
+			firsts = append(firsts, cell)
+		}
+	}
+	for d, numbers := range c.numbers {
+		c.numbers[d] = pick(numbers, firsts)
+	}
+}
+
+func sumRuns[T int64 | float64](totals []T, order []uint32, starts []bool) []T {
+	sums := make([]T, 0, len(order))
+	var sum T
+	for i, cell := range order {
+		sum += totals[cell]
+		if starts[i+1] {
+			sums = append(sums, sum)
+			sum = 0
+		}
+	}
+	return sums
+}
+
+// keep drops all but some cells.
+func (c *cells) keep(kept []uint32) {
+	for d, numbers := range c.numbers {
+		c.numbers[d] = pick(numbers, kept)
+	}
+	for i, totals := range c.ints {
+		c.ints[i] = pick(totals, kept)
+	}
+	for i, totals := range c.reals {
+		c.reals[i] = pick(totals, kept)
+	}
+}
+
+func (c *cells) allDimensions() []uint32 { return column.Ascending(len(c.values)) }
+
+// runStarts marks each place in order where a run of cells that are equal in some dimensions begins,
+// and the place after the last.
+func (c *cells) runStarts(order, dimensions []uint32) []bool {
 	starts := make([]bool, len(order)+1)
 	starts[0] = true
 	starts[len(order)] = true
-	for _, numbers := range c.numbers {
+	for _, d := range dimensions {
+		numbers := c.numbers[d]
 		for i := 1; i < len(order); i++ {
 			starts[i] = starts[i] || numbers[order[i]] != numbers[order[i-1]]
 		}
@@ -124,11 +154,12 @@ func (c *cells) runStarts(order []uint32) []bool {
 	return starts
 }
 
-// order sorts the cells by value, with a counting sort on each dimension from the last.
-func (c *cells) order() []uint32 {
-	order := ascending(len(c.counts))
-	sorted := make([]uint32, len(c.counts))
-	for d, numbers := range slices.Backward(c.numbers) {
+// order sorts the cells by their values in some dimensions, with a counting sort on each from the last.
+func (c *cells) order(dimensions []uint32) []uint32 {
+	order := column.Ascending(c.len())
+	sorted := make([]uint32, c.len())
+	for _, d := range slices.Backward(dimensions) {
+		numbers := c.numbers[d]
 		places := firstPlaces(&c.values[d].Values, numbers)
 		for _, cell := range order {
 			number := numbers[cell]
@@ -143,7 +174,7 @@ func (c *cells) order() []uint32 {
 
 // firstPlaces gives, for each value, how many of the numbers stand for a smaller one.
 func firstPlaces(values *column.Values, numbers []uint32) []uint32 {
-	byValue := ascending(values.Len())
+	byValue := column.Ascending(values.Len())
 	slices.SortFunc(byValue, func(a, b uint32) int { return values.Compare(int(a), values, int(b)) })
 	places := make([]uint32, values.Len())
 	for _, number := range numbers {
@@ -156,12 +187,4 @@ func firstPlaces(values *column.Values, numbers []uint32) []uint32 {
 		next += occurrences
 	}
 	return places
-}
-
-func ascending(n int) []uint32 {
-	s := make([]uint32, n)
-	for i := range s {
-		s[i] = uint32(i)
-	}
-	return s
 }

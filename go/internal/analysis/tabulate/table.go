@@ -26,6 +26,7 @@ type output struct {
 	fields    []arrow.Field
 	variables []*schema.Variable
 	taken     map[string]bool // names, in lower case
+	blank     []bool          // by row
 }
 
 // describe names the column just added. A made-up name gives way to those that the user chose.
@@ -45,8 +46,26 @@ func (o *output) addPlain(name string, v *column.Vector) {
 	o.describe(name, layout.ArrowType(v.Values.Type))
 }
 
+// addTotals adds a column that is null in the blank rows, and in those that are empty if that is not nil.
+func (o *output) addTotals(name string, totals *column.Values, isEmpty func(row int) bool) {
+	for row, blank := range o.blank {
+		if !blank && (isEmpty == nil || !isEmpty(row)) {
+			continue
+		}
+		totals.SetState(row, column.Missing)
+		// A null's slot can be read by whoever gets the array.
+		if totals.Type == column.Float64 {
+			totals.Reals[row] = 0
+		} else {
+			totals.Ints[row] = 0
+		}
+	}
+	o.addPlain(name, &column.Vector{Values: totals})
+}
+
 func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells) (*result.Table, error) {
-	out := &output{taken: map[string]bool{}}
+	said := t.suppress(found)
+	out := &output{taken: map[string]bool{}, blank: said.blank}
 	for _, c := range t.by {
 		out.taken[strings.ToLower(c.Name)] = true
 	}
@@ -70,18 +89,24 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 			}
 		}
 	}
-	counts := &column.Values{Type: column.Int64, Ints: found.counts}
-	out.addPlain("count", &column.Vector{Values: counts})
+	out.addTotals("count", &column.Values{Type: column.Int64, Ints: found.counts()}, nil)
 	if t.weight != nil {
-		weights := &column.Values{Type: column.Float64, Reals: found.weights}
-		out.addPlain("weighted_count", &column.Vector{Values: weights})
+		out.addTotals("weighted_count", &column.Values{Type: column.Float64, Reals: found.reals[0]}, nil)
+	}
+	if said.percent != nil {
+		out.addTotals("percent", said.percent, nil)
+	}
+	for _, q := range t.quantities {
+		t.addQuantity(out, q, found)
 	}
 	arrowSchema := arrow.NewSchema(out.fields, nil)
-	held := result.Held(arrowSchema, out.Finish(arrowSchema, len(found.counts)))
+	held := result.Held(arrowSchema, out.Finish(arrowSchema, found.len()))
 	held.Variables = out.variables
 	if note := t.subsetNote(source, found); note != "" {
 		held.Notes = []string{note}
 	}
+	held.Hidden = said.hidden
+	held.Remarks = said.notes(t.Suppress)
 	return held, nil
 }
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"rxdb/go/internal/analysis/derive"
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/analysis/scan"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/selection"
-	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 )
@@ -21,12 +21,23 @@ type Request struct {
 	// By names variables and areas along the entity's ancestry.
 	By        []string         `json:"by"`
 	Selection []selection.Area `json:"selection"`
+	// Where is a condition on the rows, or nil.
+	Where *string `json:"where"`
 	// Weight is a numeric variable; the default is the one that the dictionary declares.
 	Weight string `json:"weight"`
+	// Unweighted turns a declared weight off.
+	Unweighted bool `json:"unweighted"`
+	// Mean and Sum name numeric variables.
+	Mean []string `json:"mean"`
+	Sum  []string `json:"sum"`
+	// Percent names those of By over which percentages add up to 100.
+	Percent []string `json:"percent"`
+	// Zeros gives a row to each combination of areas and categories, even if it has no records.
+	Zeros bool `json:"zeros"`
 	// Labels gives categorical variables as labels rather than as codes beside labels.
 	Labels bool `json:"labels"`
-	// Suppress leaves out cells of fewer records. A blanked count would still
-	// show that someone with those traits lives there, as empty cells have no row.
+	// Suppress hides cells of fewer records, so that they look like empty ones:
+	// they have no row or, with Zeros, a blank one.
 	Suppress int64 `json:"suppress"`
 	// SkipUnavailable counts without the dictionary's weight if that cannot be read.
 	SkipUnavailable bool `json:"skip_unavailable"`
@@ -35,9 +46,13 @@ type Request struct {
 // tabulation is a request with its names resolved.
 type tabulation struct {
 	Request
-	by      []layout.Column
-	weight  *layout.Column
-	records *scan.Scan
+	by          []layout.Column
+	weight      *layout.Column
+	quantities  []*quantity
+	percentOver []uint32 // dimensions
+	records     *scan.Scan
+	// ints and reals are how many totals a cell has. With Zeros, the int at listed marks a cell that always has a row.
+	ints, reals, listed int
 }
 
 // Run counts, and returns a row for each combination that occurs, in order.
@@ -53,33 +68,65 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 	if t.by, err = dimensions(source, e, request.By); err != nil {
 		return nil, err
 	}
-	if t.weight, err = weight(source, e, request.Weight); err != nil {
+	if err := t.findPercentDimensions(source, e); err != nil {
+		return nil, err
+	}
+	if err := t.findWeight(source, e); err != nil {
 		return nil, err
 	}
 	skipped, err := t.skipWeight(ctx, source, e)
 	if err != nil {
 		return nil, err
 	}
-	columns := slices.Clone(t.by)
-	if t.weight != nil {
-		columns = append(columns, *t.weight)
+	if err := t.layOutTotals(source, e); err != nil {
+		return nil, err
 	}
-	wanted := scan.Request{Entity: e, Selection: request.Selection, Columns: columns, Labels: true}
-	t.records, err = source.Scan(ctx, wanted)
+	found, err := t.count(ctx, source, e)
 	if err != nil {
 		return nil, err
 	}
-	found := newCells(len(t.by))
-	if err := scan.Map(ctx, t.records, t.countBatch, found.add); err != nil {
-		return nil, err
-	}
-	found.compact(request.Suppress)
 	table, err := t.table(ctx, source, found)
 	if err != nil {
 		return nil, err
 	}
 	table.Notes = append(table.Notes, skipped.Notes(e)...)
 	return table, nil
+}
+
+func (t *tabulation) layOutTotals(source scan.Source, e *schema.Entity) error {
+	t.ints = 1
+	if t.weight != nil {
+		t.reals = 1
+	}
+	if t.Zeros {
+		t.listed = t.ints
+		t.ints++
+	}
+	return t.addQuantities(source, e)
+}
+
+func (t *tabulation) count(ctx context.Context, source scan.Source, e *schema.Entity) (_ *cells, err error) {
+	columns := slices.Clone(t.by)
+	if t.weight != nil {
+		columns = append(columns, *t.weight)
+	}
+	for _, q := range t.quantities {
+		columns = append(columns, q.Column)
+	}
+	wanted := scan.Request{Entity: e, Selection: t.Selection, Columns: columns, Labels: true}
+	filter := derive.Filter{Where: t.Where}
+	if t.records, err = filter.Scan(ctx, source, wanted); err != nil {
+		return nil, err
+	}
+	found := newCells(len(t.by), t.ints, t.reals)
+	if err := scan.Map(ctx, t.records, t.countBatch, found.add); err != nil {
+		return nil, err
+	}
+	found.compact()
+	if t.Zeros {
+		err = t.addZeros(ctx, source, found)
+	}
+	return found, err
 }
 
 // skipWeight drops a weight that cannot be read, the only variable that the user may not have named.
@@ -109,32 +156,23 @@ func dimensions(source scan.Source, e *schema.Entity, names []string) (by []layo
 	return by, nil
 }
 
-// dimension takes an area's bare name for its full code, even if a variable has that name too:
-// such a variable is the local code, which would merge areas of different parents.
 func dimension(source scan.Source, e *schema.Entity, name string) (layout.Column, error) {
-	if area, err := source.Schema().Entity(name); err == nil && area.Area && area.Contains(e) {
-		return layout.Column{Name: strings.TrimSpace(name), Role: layout.Code, Entity: area}, nil
-	}
-	c, err := scan.Column(source, e, name)
+	c, err := scan.Dimension(source, e, name)
 	if err == nil && c.Role == layout.State {
 		err = fault.New(fault.Usage, "tabulate by %s itself: its states are rows of their own", c.Variable.Name)
 	}
 	return c, err
 }
 
-func weight(source scan.Source, e *schema.Entity, name string) (*layout.Column, error) {
-	if declared := e.Weight(); name == "" && declared != nil {
+func (t *tabulation) findWeight(source scan.Source, e *schema.Entity) error {
+	name := t.Weight
+	if declared := e.Weight(); name == "" && declared != nil && !t.Unweighted {
 		name = declared.Reference()
 	}
 	if name == "" {
-		return nil, nil
+		return nil
 	}
-	c, err := scan.Column(source, e, name)
-	if err != nil {
-		return nil, err
-	}
-	if c.Role != layout.Variable || c.Type() == column.Text {
-		return nil, fault.New(fault.Usage, "the weight %s is not a numeric variable", name)
-	}
-	return &c, nil
+	c, err := numeric(source, e, name)
+	t.weight = &c
+	return err
 }

@@ -18,3 +18,12 @@ func Fill[T any](s []T, x T) {
 		done += copy(s[done:], s[:done])
 	}
 }
+
+// Ascending is the numbers from 0 up to n.
+func Ascending(n int) []uint32 {
+	s := make([]uint32, n)
+	for i := range s {
+		s[i] = uint32(i)
+	}
+	return s
+}

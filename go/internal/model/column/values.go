@@ -116,6 +116,13 @@ func (v *Values) AppendFrom(from *Values, i int) {
 	v.SetState(v.Len()-1, from.State(i))
 }
 
+// AppendAll copies every entry of a list of the same type.
+func (v *Values) AppendAll(from *Values) {
+	for i := range from.Len() {
+		v.AppendFrom(from, i)
+	}
+}
+
 // Number is entry i of a numeric list.
 func (v *Values) Number(i int) float64 {
 	if v.Type == Float64 {

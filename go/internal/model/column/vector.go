@@ -134,15 +134,51 @@ func (v *Vector) Slice(from *Vector, lo, hi int) {
 	}
 }
 
+// Clone returns a vector of the same rows that shares no memory with v.
+func (v *Vector) Clone() *Vector {
+	clone := &Vector{}
+	clone.CopyFrom(v)
+	return clone
+}
+
+// CopyFrom fills v with the rows of from, and with its own copy of their entries.
+func (v *Vector) CopyFrom(from *Vector) {
+	entries := v.SetPlain(from.Values.Type)
+	entries.Ints = append(entries.Ints, from.Values.Ints...)
+	entries.Reals = append(entries.Reals, from.Values.Reals...)
+	entries.Ends = append(entries.Ends, from.Values.Ends...)
+	entries.Bytes = append(entries.Bytes, from.Values.Bytes...)
+	entries.States = append(entries.States, from.Values.States...)
+	switch from.Shape {
+	case Small:
+		copy(v.SetSmall(entries, len(from.Small)), from.Small)
+	case Indexed:
+		copy(v.SetIndexed(entries, len(from.Index)), from.Index)
+	}
+}
+
+// Translate fills v with the rows of from, where entry i of from becomes entry numbers[i] of entries.
+// It takes a byte for each row if that will do.
+func (v *Vector) Translate(from *Vector, numbers []uint32, entries *Values) {
+	rows := from.Len()
+	if entries.Len() > 256 {
+		Lookup(from, numbers, v.SetIndexed(entries, rows))
+		return
+	}
+	bytes := make([]uint8, len(numbers))
+	for i, number := range numbers {
+		bytes[i] = uint8(number)
+	}
+	Lookup(from, bytes, v.SetSmall(entries, rows))
+}
+
 // Concat fills v with the rows of several vectors of type t.
 func (v *Vector) Concat(t Type, pieces []*Vector) {
 	entries := v.SetPlain(t)
 	index := v.Index[:0]
 	for _, piece := range pieces {
 		base := entries.Len()
-		for i := range piece.Values.Len() {
-			entries.AppendFrom(piece.Values, i)
-		}
+		entries.AppendAll(piece.Values)
 		for row := range piece.Len() {
 			index = append(index, uint32(base+piece.Entry(row)))
 		}

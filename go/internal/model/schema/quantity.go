@@ -20,7 +20,7 @@ var (
 // Categorical tells categories from quantities. A quantity may have labels too, but they only
 // restate the number ("3 rooms"), mark the ends of its scale ("none") or say that there is no answer.
 func (v *Variable) Categorical() bool {
-	if v.Kind == String || len(v.Categories) == 0 {
+	if v.Kind == String || v.Expression != "" || len(v.Categories) == 0 {
 		return len(v.Categories) > 0
 	}
 	units := map[string]int{}

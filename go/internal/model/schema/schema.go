@@ -96,6 +96,9 @@ func (s *Schema) add(e, parent *Entity) {
 	}
 }
 
+// CheckName fails for a name that nothing can have. what says whose it is.
+func CheckName(name, what string) error { return claimName(map[string]bool{}, name, what) }
+
 func claimName(taken map[string]bool, name, what string) error {
 	if name == "" || len(name) > MaxNameBytes || strings.ContainsFunc(name, unicode.IsControl) {
 		const format = "%.140q is not a usable name for this %s: a name has 1 to %d bytes and no control characters"

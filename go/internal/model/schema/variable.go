@@ -40,6 +40,10 @@ type Variable struct {
 	KeptMissing bool `json:"kept_missing,omitempty"`
 	// Decisions are the codes that are read otherwise than the dictionary declares.
 	Decisions []Decision `json:"decisions,omitempty"`
+	// Expression is what the user defined the variable as. No stored variable has one.
+	Expression string `json:"expression,omitempty"`
+	// Boolean says that a defined variable's 1 and 0 are true and false.
+	Boolean bool `json:"-"`
 	Coding
 
 	Entity *Entity `json:"-"`

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	bindings "github.com/duckdb/duckdb-go-bindings"
 
@@ -19,14 +20,18 @@ import (
 // DB is an in-memory DuckDB with a view for each table. It may be queried from several goroutines.
 type DB struct {
 	database bindings.Database
+	// spill is nil for a database that must keep to its memory.
 	spill    *durable.Scratch
 	limits   limits
+	feeds    []Feed
+	sessions sync.Map // by the connection's number
 }
 
-// View is some Parquet files, and the SQL for the columns to show of them.
+// View is some Parquet files and the SQL for the columns to show of them, or else a feed.
 type View struct {
 	SelectList string
 	Paths      []string
+	Feed       *Feed
 }
 
 // Open makes a view of each list of Parquet files, for rxdb's own queries, which may read any file.
@@ -57,6 +62,13 @@ func openViews(ctx context.Context, views map[string]View, share limits) (*DB, e
 	return db, nil
 }
 
+func (db *DB) spillFolder() string {
+	if db.spill == nil {
+		return ""
+	}
+	return db.spill.Dir
+}
+
 func (db *DB) start() error {
 	settings := map[string]string{
 		"autoinstall_known_extensions": "false",
@@ -64,7 +76,7 @@ func (db *DB) start() error {
 		"allow_community_extensions":   "false",
 		"allow_persistent_secrets":     "false",
 		"enable_external_file_cache":   "false", // it could outlive a file's replacement
-		"temp_directory":               db.spill.Dir,
+		"temp_directory":               db.spillFolder(),
 		"memory_limit":                 fmt.Sprintf("%dB", db.limits.memory),
 		"threads":                      fmt.Sprint(db.limits.threads),
 	}
@@ -89,10 +101,18 @@ func (db *DB) createViews(ctx context.Context, views map[string]View) error {
 		return err
 	}
 	defer s.close()
+	if err := s.registerFeeds(); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(views)) {
 		v := views[name]
-		sql := fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s", Name(name), v.SelectList, Parquet(v.Paths...))
-		err := s.execute(sql)
+		query := fmt.Sprintf("SELECT %s FROM %s", v.SelectList, Parquet(v.Paths...))
+		if v.Feed != nil {
+			query = "FROM " + FeedCall(len(db.feeds))
+			db.feeds = append(db.feeds, *v.Feed)
+			s.feeds = db.feeds
+		}
+		err := s.execute(fmt.Sprintf("CREATE VIEW %s AS %s", Name(name), query))
 		if fault.KindOf(err) == fault.Usage {
 			return fault.New(fault.OutputCorruption, "DuckDB cannot read the files of %s: %v", name, err)
 		}

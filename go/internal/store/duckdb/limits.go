@@ -56,7 +56,7 @@ var outOfMemory = regexp.MustCompile(`^(Out of Memory Error|(Invalid )?Error: (s
 func (db *DB) explain(message string) error {
 	cause, _, _ := strings.Cut(message, "\n") // the rest advises settings that users cannot reach
 	short := outOfMemory.MatchString(cause)
-	spillFailed := strings.HasPrefix(cause, "IO Error") && strings.Contains(cause, db.spill.Dir)
+	spillFailed := db.spill != nil && strings.HasPrefix(cause, "IO Error") && strings.Contains(cause, db.spill.Dir)
 	spillFull := short && strings.Contains(cause, "failed to offload")
 	switch {
 	case spillFailed || spillFull:

@@ -29,8 +29,8 @@ type reader struct {
 
 // Query checks one SELECT and returns a reader that runs it at the first Next, in bounded memory.
 // DuckDB's complaints, here or from the reader, are of kind fault.Usage.
-func (db *DB) Query(ctx context.Context, sql string) (array.RecordReader, error) {
-	s, err := db.connect(ctx)
+func (db *DB) Query(ctx context.Context, sql string, feeds ...Feed) (array.RecordReader, error) {
+	s, err := db.connect(ctx, feeds...)
 	if err != nil {
 		return nil, err
 	}

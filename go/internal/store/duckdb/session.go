@@ -2,7 +2,9 @@ package duckdb
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	bindings "github.com/duckdb/duckdb-go-bindings"
 
@@ -16,15 +18,29 @@ type session struct {
 	connection  bindings.Connection
 	stopWatch   func() bool
 	interrupted chan struct{}
+	id          bindings.IdxT
+	feeds       []Feed
+	// feedFailure keeps the kind of an error that DuckDB passes on as text.
+	feedFailure atomic.Pointer[error]
 }
 
-func (db *DB) connect(ctx context.Context) (*session, error) {
-	s := &session{db: db, ctx: ctx, interrupted: make(chan struct{})}
+func (db *DB) connect(ctx context.Context, feeds ...Feed) (*session, error) {
+	s := &session{db: db, ctx: ctx, feeds: slices.Concat(db.feeds, feeds), interrupted: make(chan struct{})}
 	if bindings.Connect(db.database, &s.connection) == bindings.StateError {
 		return nil, fault.New(fault.Internal, "cannot connect to the embedded DuckDB")
 	}
+	var client bindings.ClientContext
+	bindings.ConnectionGetClientContext(s.connection, &client)
+	defer bindings.DestroyClientContext(&client)
+	s.id = bindings.ClientContextGetConnectionId(client)
+	db.sessions.Store(s.id, s)
 	s.stopWatch = context.AfterFunc(ctx, s.interrupt)
 	return s, nil
+}
+
+func (db *DB) sessionOf(client bindings.ClientContext) *session {
+	s, _ := db.sessions.Load(bindings.ClientContextGetConnectionId(client))
+	return s.(*session)
 }
 
 // interrupt runs on a goroutine of its own. If it fails, the query runs on, and then reports the context's error.
@@ -40,11 +56,15 @@ func (s *session) close() {
 		<-s.interrupted
 	}
 	bindings.Disconnect(&s.connection)
+	s.db.sessions.Delete(s.id)
 }
 
 func (s *session) failure(message string) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
+	}
+	if failure := s.feedFailure.Load(); failure != nil {
+		return *failure
 	}
 	return s.db.explain(message)
 }

@@ -1,8 +1,6 @@
-package tabulate
+package combos
 
 import (
-	"cmp"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -62,41 +60,6 @@ func TestUndoGivesBackWhatWasCombined(t *testing.T) {
 			if !slices.Equal(got, want) || !slices.Equal(cell, before) {
 				t.Errorf("shape %d, sparse %v: the digits changed", v.Shape, sparse)
 			}
-		}
-	}
-}
-
-func TestCompactAgreesWithASortedMap(t *testing.T) {
-	const smallest = 3
-	random := rand.New(rand.NewPCG(3, 3))
-	found := newCells(2)
-	want := map[[2]int64]int64{}
-	for range 300 {
-		key := [2]int64{random.Int64N(10), random.Int64N(10)}
-		values := &column.Values{Type: column.Int64, Ints: key[:]}
-		for d := range key {
-			number := found.values[d].Add(values, d)
-			found.numbers[d] = append(found.numbers[d], uint32(number))
-		}
-		found.counts = append(found.counts, 1)
-		found.weights = append(found.weights, 0.5)
-		want[key]++
-	}
-	found.compact(smallest)
-
-	maps.DeleteFunc(want, func(_ [2]int64, count int64) bool { return count < smallest })
-	byValue := func(a, b [2]int64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
-	keys := slices.SortedFunc(maps.Keys(want), byValue)
-	if len(found.counts) != len(keys) {
-		t.Fatalf("%d cells, not %d", len(found.counts), len(keys))
-	}
-	for i, key := range keys {
-		var got [2]int64
-		for d := range got {
-			got[d] = found.values[d].Ints[found.numbers[d][i]]
-		}
-		if got != key || found.counts[i] != want[key] || 2*found.weights[i] != float64(want[key]) {
-			t.Errorf("cell %d is %v of %d, not %v of %d", i, got, found.counts[i], key, want[key])
 		}
 	}
 }

@@ -1,0 +1,57 @@
+"""The groups of a recoding and the categories of a definition, in the form that the core takes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+from rxdb._arguments import Code
+from rxdb.errors import UsageError
+
+Range: TypeAlias = tuple[float | None, float | None]
+Group: TypeAlias = Range | Code | Iterable[Code | Range]
+
+
+def groups(given: Mapping[Any, Group]) -> list[dict[str, Any]]:
+    if not isinstance(given, Mapping):
+        raise UsageError(f'groups go by label, as in {{"0-14": (0, 14), "15+": (15, None)}}, not {given!r}')
+    return [_group(str(label), members) for label, members in given.items()]
+
+
+def _group(label: str, members: Any) -> dict[str, Any]:
+    if isinstance(members, tuple | str) or not isinstance(members, Iterable):
+        members = [members]
+    codes = []
+    ranges = []
+    for member in members:
+        if isinstance(member, tuple):
+            ranges.append(_range(label, member))
+        else:
+            codes.append(_code(member))
+    return {"label": label, "codes": codes, "ranges": ranges}
+
+
+def _range(label: str, bounds: tuple[Any, ...]) -> dict[str, float | None]:
+    if len(bounds) != 2 or not all(bound is None or isinstance(bound, Real) for bound in bounds):
+        raise UsageError(f"a tuple is a range of two numbers, and {label!r} has {bounds!r}; put codes in a list")
+    low, high = (float(bound) if bound is not None and math.isfinite(bound) else None for bound in bounds)
+    return {"low": low, "high": high}
+
+
+def _code(code: object) -> str:
+    if isinstance(code, Integral):
+        return str(int(code))
+    if isinstance(code, Real):
+        return format(Decimal(repr(float(code))), "f")
+    if isinstance(code, str):
+        return code
+    raise UsageError(f"{code!r} is not a code")
+
+
+def categories(given: Mapping[Code, str] | None) -> list[dict[str, str]]:
+    if not isinstance(given, Mapping | None):
+        raise UsageError(f'`categories` takes labels by code, as in {{0: "No", 1: "Yes"}}, not {given!r}')
+    return [{"code": _code(code), "label": str(label)} for code, label in (given or {}).items()]
