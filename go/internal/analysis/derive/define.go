@@ -50,7 +50,8 @@ func placeOf(source scan.Source, fullName string) (*schema.Entity, string, error
 	dot := strings.LastIndex(fullName, ".")
 	if dot < 0 {
 		last := source.Schema().Entities[len(source.Schema().Entities)-1]
-		return nil, "", fault.New(fault.Usage, "name the new variable with its entity, as in %s.%s", last.Name, fullName)
+		const format = "name the new variable with its entity, as in %s.%s"
+		return nil, "", fault.New(fault.Usage, format, last.Name, fullName)
 	}
 	e, err := source.Schema().Entity(fullName[:dot])
 	if err != nil {

@@ -65,7 +65,7 @@ type condition struct{ *expression.Run }
 func (c condition) NewWrapper(ctx context.Context) func(scan.Batch) (scan.Batch, error) {
 	evaluator := c.NewEvaluator(ctx)
 	var truths column.Vector
-	var marks []uint8
+	var marks []uint8 // for a result of more than one byte a row
 	kept := []uint32{}
 	return func(batch scan.Batch) (scan.Batch, error) {
 		if err := evaluator.Evaluate(batch, scan.Nulls, &truths); err != nil {
@@ -77,21 +77,28 @@ func (c condition) NewWrapper(ctx context.Context) func(scan.Batch) (scan.Batch,
 				isTrue[entry] = uint8(value)
 			}
 		}
-		marks = column.Resize(marks, batch.Len())
-		column.Lookup(&truths, isTrue, marks)
-		kept = marked(kept, marks)
+		if truths.Shape == column.Small {
+			kept = marked(kept, truths.Small, isTrue)
+		} else {
+			marks = column.Resize(marks, batch.Len())
+			column.Lookup(&truths, isTrue, marks)
+			kept = marked(kept, marks, []uint8{0, 1})
+		}
 		batch.Keep(kept)
 		return batch, nil
 	}
 }
 
-// marked lists the rows whose mark is 1 and not 0. It writes every row and moves on by the mark, to spare a branch.
-func marked(buffer []uint32, marks []uint8) []uint32 {
-	rows := column.Resize(buffer, len(marks))
+// marked lists the rows whose entry is marked 1 and not 0.
+// It writes every row and moves on by the mark, to spare a branch.
+func marked(buffer []uint32, entries, marks []uint8) []uint32 {
+	var padded [256]uint8 // spares a bounds check
+	copy(padded[:], marks)
+	rows := column.Resize(buffer, len(entries))
 	n := 0
-	for row, mark := range marks {
+	for row, entry := range entries {
 		rows[n] = uint32(row)
-		n += int(mark)
+		n += int(padded[entry])
 	}
 	return rows[:n]
 }

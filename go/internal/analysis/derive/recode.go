@@ -168,7 +168,7 @@ func (r *recoder) Evaluate(batch scan.Batch, form scan.Form, into *column.Vector
 			used = r.read.Used()
 		}
 		if !found && used[entry] {
-			const format = "%s has the value %s, which is in no group of %s; add it to one, or leave it out with `where`"
+			const format = "%s has the value %s, in no group of %s; add it to one, or leave it out with `where`"
 			return fault.New(fault.Usage, format, r.from.Name, values.Describe(entry), r.name)
 		}
 		numbers[entry] = uint32(group)

@@ -16,6 +16,8 @@ type aggregate struct {
 	owner, over *schema.Entity
 	// ofNone is the value where there are no such rows.
 	ofNone column.Values
+	// fold is nil if DuckDB must do the grouping.
+	fold *fold
 }
 
 const slotColumn = "owner slot"
@@ -45,6 +47,9 @@ func (c *compiler) resolveAggregate(node duckdb.Node, outer *formula) error {
 		return c.mistakeAt(node, gist(err))
 	}
 	a.ofNone = columns[0]
+	if a.fold, err = c.asFold(node, a); err != nil {
+		return err
+	}
 	in := &input{aggregate: a, boolean: a.Boolean}
 	in.FeedColumn = duckdb.FeedColumn{Name: fmt.Sprintf("%s %d", name, len(outer.inputs)), Type: a.Type}
 	outer.inputs = append(outer.inputs, in)
@@ -55,7 +60,7 @@ func (c *compiler) resolveAggregate(node duckdb.Node, outer *formula) error {
 func (c *compiler) noDescendantNamed() string {
 	e := c.entity
 	if len(e.Children) == 0 {
-		const format = "an aggregate runs over descendants, and %s has none; `define` it on an ancestor, and use that here"
+		const format = "an aggregate runs over descendants, and %s has none; `define` it on an ancestor"
 		return fmt.Sprintf(format, e.Name)
 	}
 	const format = "an aggregate runs over the descendants of %s that it names, and this names none; " +

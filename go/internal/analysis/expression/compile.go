@@ -114,7 +114,7 @@ func (c *compiler) check(node duckdb.Node) (isAggregate bool, _ error) {
 	}
 	name := strings.ToLower(node.Text("function_name"))
 	if unrepeatable.MatchString(name) {
-		return false, c.mistakeAt(node, name+"() would give other rows at each reading; use `sample` for a random share")
+		return false, c.mistakeAt(node, name+"() would differ at each reading; use `sample` for a random share")
 	}
 	if name == "" || node["is_operator"] == true {
 		return false, nil

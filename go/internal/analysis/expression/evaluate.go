@@ -2,12 +2,12 @@ package expression
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"sync"
 
 	"rxdb/go/internal/analysis/combos"
 	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine/selection"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/store/duckdb"
@@ -18,6 +18,8 @@ const (
 	mostRemembered = 1 << 17
 	// mostInterned is the most distinct values for which an input is worth numbering.
 	mostInterned = 1 << 14
+	// fewCombinations are quicker to compute, whether they occur or not, than to look for in a batch.
+	fewCombinations = 1 << 11
 )
 
 // Run is an expression within one scan. Several goroutines may evaluate it.
@@ -71,6 +73,8 @@ type Evaluator struct {
 	interned   column.Dictionary
 	identities scan.Identities
 	numbering  combos.Numbering
+	// cautious is set once the expression has failed on a combination that may not occur.
+	cautious bool
 }
 
 // NewEvaluator serves one goroutine, once the Run is prepared.
@@ -98,6 +102,12 @@ func (ev *Evaluator) Evaluate(batch scan.Batch, form scan.Form, into *column.Vec
 		ev.vectors[i].CopyFrom(&ev.read)
 		repeats = repeats && ev.read.Shape != column.Plain
 	}
+	if ev.hasFewCombinations() && !ev.cautious {
+		if err := ev.byTable(into); fault.KindOf(err) != fault.Usage {
+			return err
+		}
+		ev.cautious = true
+	}
 	if repeats {
 		return ev.byCombination(batch.Len(), into)
 	}
@@ -117,6 +127,62 @@ func (ev *Evaluator) readInput(batch scan.Batch, in *input, form scan.Form) erro
 	}
 	ev.tables[in.aggregate].lookUp(&ev.identities, &ev.read)
 	return nil
+}
+
+// hasFewCombinations reports whether the inputs are one or two vectors of few entries, as most are.
+func (ev *Evaluator) hasFewCombinations() bool {
+	combinations := 1
+	for _, v := range ev.vectors {
+		combinations *= v.Values.Len()
+		if v.Shape != column.Small {
+			return false
+		}
+	}
+	return len(ev.vectors) == 1 || (len(ev.vectors) == 2 && combinations <= fewCombinations)
+}
+
+// byTable computes every combination of the inputs' entries, so that a row costs one look into a table.
+func (ev *Evaluator) byTable(into *column.Vector) error {
+	first, last := ev.vectors[0], ev.vectors[len(ev.vectors)-1]
+	width := last.Values.Len()
+	combinations := width
+	inputs := []*column.Vector{{Values: last.Values}}
+	if first != last {
+		combinations *= first.Values.Len()
+		inputs = []*column.Vector{
+			{Shape: column.Small, Values: first.Values},
+			{Shape: column.Small, Values: last.Values},
+		}
+		for i := range combinations {
+			inputs[0].Small = append(inputs[0].Small, uint8(i/width))
+			inputs[1].Small = append(inputs[1].Small, uint8(i%width))
+		}
+	}
+	values, err := ev.recall(inputs, combinations)
+	if err != nil {
+		return err
+	}
+	var distinct column.Dictionary
+	table := make([]uint32, combinations)
+	for i := range table {
+		table[i] = uint32(distinct.Add(values, i))
+	}
+	switch {
+	case first == last:
+		into.Translate(first, table, &distinct.Values)
+	case distinct.Len() <= 256:
+		lookUpPairs(into.SetSmall(&distinct.Values, first.Len()), first.Small, last.Small, table, width)
+	default:
+		lookUpPairs(into.SetIndexed(&distinct.Values, first.Len()), first.Small, last.Small, table, width)
+	}
+	return nil
+}
+
+func lookUpPairs[T uint8 | uint32](out []T, first, last []uint8, table []uint32, width int) {
+	first, last = first[:len(out)], last[:len(out)]
+	for row := range out {
+		out[row] = T(table[int(first[row])*width+int(last[row])])
+	}
 }
 
 // byCombination finds the value of each combination of inputs that occurs, and gives it to the rows that have it.
@@ -143,74 +209,6 @@ func (ev *Evaluator) byCombination(rows int, into *column.Vector) error {
 	}
 	into.Translate(&column.Vector{Shape: column.Indexed, Index: n.Cell}, entryOf, &distinct.Values)
 	return nil
-}
-
-// recall is calculate, but only for the rows that no batch has had before.
-func (ev *Evaluator) recall(inputs []*column.Vector, rows int) (*column.Values, error) {
-	if rows > mostRemembered/8 {
-		return ev.calculate(inputs, rows)
-	}
-	ev.remembering.Lock()
-	defer ev.remembering.Unlock()
-	if len(ev.remembered) > mostRemembered {
-		clear(ev.remembered)
-		ev.results.Reset(ev.Type)
-	}
-	keys := make([]string, rows)
-	var unknown []uint32
-	for row := range keys {
-		keys[row] = keyOf(inputs, row)
-		if _, known := ev.remembered[keys[row]]; !known {
-			unknown = append(unknown, uint32(row))
-		}
-	}
-	if err := ev.remember(inputs, unknown, keys); err != nil {
-		return nil, err
-	}
-	values := &column.Values{Type: ev.Type}
-	for _, key := range keys {
-		values.AppendFrom(&ev.results, ev.remembered[key])
-	}
-	return values, nil
-}
-
-func (ev *Evaluator) remember(inputs []*column.Vector, rows []uint32, keys []string) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	chosen := make([]*column.Vector, len(inputs))
-	for i, v := range inputs {
-		chosen[i] = &column.Vector{}
-		chosen[i].Gather(v, rows)
-	}
-	values, err := ev.calculate(chosen, len(rows))
-	if err != nil {
-		return err
-	}
-	for i, row := range rows {
-		ev.remembered[keys[row]] = ev.results.Len()
-		ev.results.AppendFrom(values, i)
-	}
-	return nil
-}
-
-// keyOf spells out a row's values and states.
-func keyOf(inputs []*column.Vector, row int) string {
-	key := make([]byte, 0, 64)
-	for _, v := range inputs {
-		entry := v.Entry(row)
-		state := v.Values.State(entry)
-		key = append(key, byte(state))
-		switch {
-		case state != column.Valid:
-		case v.Values.Type == column.Text:
-			key = binary.AppendUvarint(key, uint64(len(v.Values.Text(entry))))
-			key = append(key, v.Values.Text(entry)...)
-		default:
-			key = binary.LittleEndian.AppendUint64(key, v.Values.Hash(entry)) // which is one-to-one for numbers
-		}
-	}
-	return string(key)
 }
 
 // calculate has DuckDB compute a value for each row.

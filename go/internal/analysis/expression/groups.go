@@ -14,8 +14,8 @@ import (
 	"rxdb/go/internal/store/duckdb"
 )
 
-// compute scans the descendants once. They are consecutive rows, so the owners are taken in runs,
-// each by a query of its own, and no join is needed.
+// compute scans the descendants once. They are consecutive rows, so no join is needed:
+// they are folded as they come, or else taken in runs of owners, each by a query of its own.
 func (r *Run) compute(ctx context.Context, a *aggregate) (*table, error) {
 	areas, err := r.areasOf(ctx, a.owner)
 	if err != nil {
@@ -32,6 +32,9 @@ func (r *Run) compute(ctx context.Context, a *aggregate) (*table, error) {
 	descendants, err := r.source.Scan(ctx, scan.Request{Entity: a.over, Selection: areas, Columns: columns})
 	if err != nil {
 		return nil, err
+	}
+	if a.fold != nil {
+		return g.table, a.fold.over(ctx, descendants, a.owner, g.table)
 	}
 	g.queries = parallel.NewPipeline[*block](ctx, parallel.Cores()+1, nil)
 	defer g.queries.Close()
@@ -164,7 +167,8 @@ func (g *grouper) query(ctx context.Context, blocks <-chan duckdb.Block) (*block
 		return nil, err
 	}
 	a := g.aggregate
-	feed := duckdb.Feed{Columns: a.feedColumns(), Open: func(context.Context, []int) <-chan duckdb.Block { return blocks }}
+	open := func(context.Context, []int) <-chan duckdb.Block { return blocks }
+	feed := duckdb.Feed{Columns: a.feedColumns(), Open: open}
 	sql := fmt.Sprintf("SELECT %s, %s%s GROUP BY 1", duckdb.Name(slotColumn), a.value(), a.from())
 	columns, err := db.Columns(ctx, sql, feed)
 	if err != nil {

@@ -33,7 +33,8 @@ func (c *compiler) syntaxMistake(syntax *duckdb.SyntaxError) error {
 		return mistake(c.text, -1, notOneExpression)
 	}
 	offset := len(c.text)
-	if characters := []rune(c.text); syntax.Position >= len(prefix) {
+	if syntax.Position >= len(prefix) {
+		characters := []rune(c.text)
 		offset = len(string(characters[:min(len(characters), syntax.Position-len(prefix))]))
 	}
 	return mistake(c.text, offset, syntax.Message)

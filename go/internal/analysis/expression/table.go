@@ -49,18 +49,22 @@ func (t *table) assignSlots(owners *scan.Identities) []int64 {
 
 // newBlock takes the values of some slots, in any order.
 func newBlock(slots []int64, values, ofNone *column.Values) *block {
-	b := &block{first: int(slices.Min(slots))}
+	first := int(slices.Min(slots))
 	found := values.Len()
 	values.AppendFrom(ofNone, 0)
-	rows := slices.Repeat([]uint32{uint32(found)}, int(slices.Max(slots))-b.first+1)
+	rows := slices.Repeat([]uint32{uint32(found)}, int(slices.Max(slots))-first+1)
 	for i, slot := range slots {
-		rows[int(slot)-b.first] = uint32(i)
+		rows[int(slot)-first] = uint32(i)
 	}
 	inOrder := &column.Values{Type: values.Type}
 	for _, row := range rows {
 		inOrder.AppendFrom(values, int(row))
 	}
-	b.values.Values = inOrder
+	return packedBlock(first, inOrder)
+}
+
+func packedBlock(first int, values *column.Values) *block {
+	b := &block{first: first, values: column.Vector{Values: values}}
 	var distinct column.Dictionary
 	distinct.Intern(&b.values, 256)
 	if b.values.Shape == column.Indexed {

@@ -62,7 +62,9 @@ func fedQuery(ctx context.Context, source scan.Source, request Request) (*result
 			}
 		}
 	}
-	return &result.Table{Schema: columns, Rows: result.UnknownRows, Notes: notes, Batches: batches, OnClose: db.Close}, nil
+	table := &result.Table{Schema: columns, Rows: result.UnknownRows, Batches: batches, OnClose: db.Close}
+	table.Notes = notes
+	return table, nil
 }
 
 // feedOf scans only the columns that a query turns out to use.
