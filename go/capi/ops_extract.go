@@ -1,10 +1,15 @@
 package main
 
 import (
+	"context"
 	"sync/atomic"
 
+	"rxdb/go/internal/analysis/scan"
+	"rxdb/go/internal/analysis/tabulate"
 	"rxdb/go/internal/engine/open"
 	"rxdb/go/internal/extract"
+	"rxdb/go/internal/model/schema"
+	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/validate"
 	"rxdb/go/internal/validate/totals"
 )
@@ -64,6 +69,7 @@ func runValidation(c *call, request struct {
 }) (any, error) {
 	report := func(done, total int64) { c.report(progress{Stage: "validating", Done: done, Total: total}) }
 	options := validate.Options{Level: request.Level, Totals: request.Request, Progress: report}
+	options.Totals.CountWhere = countWhere
 	if request.Source != 0 {
 		s, err := c.source(request.Source)
 		if err != nil {
@@ -72,4 +78,26 @@ func runValidation(c *call, request struct {
 		options.Source = s.Database
 	}
 	return validate.Run(c, request.Dataset, options)
+}
+
+// countWhere is a totals.Counter. It tabulates, so that a condition means the same in both.
+func countWhere(
+	ctx context.Context, d *dataset.Dataset, area, e *schema.Entity, where string,
+) (map[string]int64, error) {
+	request := tabulate.Request{Entity: e.Name, By: []string{area.Name}, Where: &where, Unweighted: true}
+	table, err := tabulate.Run(ctx, scan.FromDataset(d), request)
+	if err != nil {
+		return nil, err
+	}
+	defer table.Close()
+	rows, err := table.Values(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string]int64{}
+	for _, row := range rows {
+		code, _ := row[0].(string)
+		counts[code] = row[len(row)-1].(int64) // the area's name may come between
+	}
+	return counts, nil
 }

@@ -32,7 +32,10 @@ def assert_totals(
     *,
     control_sheet: str | None = None,
 ) -> None:
-    """Fail unless each area's counts equal those in a CSV or .xlsx file of totals, and list the differences."""
+    """Fail unless each area's counts equal those in a CSV or .xlsx file of totals, and list the differences.
+
+    `control_columns` is that of `rxdb.validate`, so a column may have a condition: "PERSONA WHERE P02 = 2".
+    """
     report = validate(
         dataset,
         "structural",

@@ -131,6 +131,8 @@ def validate(
         source: the database it came from, with which each record is compared.
         controls: a CSV or .xlsx file of official totals, with area codes and a column of counts per entity.
         control_columns: the entity that each heading of that file stands for, where the headings do not say.
+            `{"Mujeres": "PERSONA WHERE P02 = 2"}` counts only the rows that meet a condition, as `tabulate(where=)`
+            does. Once one column of counts is named, only those named are compared. No count is weighted.
         control_sheet: the name of the sheet to read, where a workbook has several tables of totals.
     """
     path = absolute(output)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import rxdb
@@ -23,6 +24,38 @@ _REQUEST = (
     "skip_unavailable",
     "part_rows",
 )
+_BEFORE_CONDITION = re.compile(r"([^,]+?)=\s*(?=[^\s,=]+\s+where\b)", re.IGNORECASE)
+_QUOTED_OR_PUNCTUATION = re.compile(r"""'[^']*'|"[^"]*"|[][(){},]""")
+
+
+def _end_of_condition(text: str) -> int:
+    """Find the first comma outside brackets and quotes, which no condition can hold."""
+    depth = 0
+    for token in _QUOTED_OR_PUNCTUATION.finditer(text):
+        if token[0] in "([{":
+            depth += 1
+        elif token[0] in ")]}":
+            depth -= 1
+        elif token[0] == "," and depth <= 0:
+            return token.start()
+    return len(text)
+
+
+def _control_columns(text: str) -> list[tuple[str, str]]:
+    """Parse A=B,C=D WHERE E IN (1, 2)."""
+    found: list[tuple[str, str]] = []
+    comma = ","
+    while comma:
+        heading = _BEFORE_CONDITION.match(text)
+        if heading:
+            text = text[heading.end() :]
+            end = _end_of_condition(text)
+            found.append((heading[1].strip(), text[:end].strip()))
+            _, comma, text = text[end:].partition(",")
+        else:
+            pair, comma, text = text.partition(",")
+            found += common.pairs(pair)
+    return found
 
 
 def _add_request(parser: common.Parser) -> None:
@@ -60,10 +93,10 @@ def register(commands: Commands) -> None:
     parser.add_argument("--controls", metavar="FILE", help="official totals by area to compare with, as .xlsx or CSV")
     parser.add_argument(
         "--control-columns",
-        type=common.pairs,
+        type=_control_columns,
         action="extend",
         metavar="HEADING=ENTITY,...",
-        help="the entity that each heading of the totals stands for",
+        help='the entity that each heading of the totals stands for, with any condition: "Mujeres=PERSONA WHERE P02=2"',
     )
     parser.add_argument("--control-sheet", metavar="NAME", help="the sheet to read, where a workbook has several")
     common.add_open_options(parser)

@@ -13,9 +13,10 @@ import (
 
 // census answers for the dataset's side of the comparison.
 type census struct {
-	dataset *dataset.Dataset
-	db      *duckdb.DB
-	levels  map[*schema.Entity]*level
+	dataset    *dataset.Dataset
+	db         *duckdb.DB
+	levels     map[*schema.Entity]*level
+	countWhere Counter
 }
 
 // level is the areas of one entity.
@@ -47,8 +48,13 @@ func (c *census) level(ctx context.Context, area *schema.Entity) (*level, error)
 	return l, nil
 }
 
-func (c *census) counts(ctx context.Context, area, e *schema.Entity) (map[string]int64, error) {
-	rows, err := c.rows(ctx, "SELECT %s, count(*) FROM %s GROUP BY 1", area, e)
+// counts is the dataset's side of a column, by the code of each area.
+func (c *census) counts(ctx context.Context, area *schema.Entity, h heading) (map[string]int64, error) {
+	if h.where != "" {
+		counts, err := c.countWhere(ctx, c.dataset, area, h.entity, h.where)
+		return counts, inMapping(h.text, err)
+	}
+	rows, err := c.rows(ctx, "SELECT %s, count(*) FROM %s GROUP BY 1", area, h.entity)
 	counts := map[string]int64{}
 	for _, row := range rows {
 		code, _ := row[0].(string)

@@ -15,10 +15,18 @@ import (
 type Request struct {
 	Path string `json:"controls"`
 	// Columns maps headings to entities, where the headings do not say: an area for codes, a record entity for counts.
+	// "PERSONA WHERE P02 = 1" counts only the rows that meet the condition.
 	Columns map[string]string `json:"control_columns"`
 	// Sheet chooses among the sheets of a workbook.
 	Sheet string `json:"control_sheet"`
+	// CountWhere is needed if a column has a condition. Conditions are evaluated in a layer that this may not import.
+	CountWhere Counter `json:"-"`
 }
+
+// Counter counts the rows of e that meet a condition, without weights, by the full code of their area.
+type Counter func(
+	ctx context.Context, d *dataset.Dataset, area, e *schema.Entity, where string,
+) (map[string]int64, error)
 
 // Result is the comparison. It counts rows, without weights.
 type Result struct {
@@ -26,7 +34,7 @@ type Result struct {
 	// Sheet is empty for a CSV file.
 	Sheet         string   `json:"sheet"`
 	IgnoredSheets []string `json:"ignored_sheets"`
-	// Columns maps each heading that was used to its entity. Ignored has the others.
+	// Columns maps each heading that was used to its entity, with any condition. Ignored has the others.
 	Columns        map[string]string `json:"columns"`
 	Ignored        []string          `json:"ignored_columns"`
 	Compared       int               `json:"areas_compared"`
@@ -53,13 +61,35 @@ type Difference struct {
 	Entity   string `json:"entity"`
 	Expected int64  `json:"expected"`
 	Actual   int64  `json:"actual"`
+	// Column is the heading, and Where its condition. Both are empty for a column that counts every row.
+	Column string `json:"column,omitempty"`
+	Where  string `json:"where,omitempty"`
+}
+
+func newDifference(code string, h heading, expected, actual int64) Difference {
+	d := Difference{Code: code, Entity: h.entity.Name, Expected: expected, Actual: actual}
+	if h.where != "" {
+		d.Column = h.text
+		d.Where = h.where
+	}
+	return d
+}
+
+func (d Difference) describe(area string) string {
+	counted := d.Entity
+	published := "the controls say"
+	if d.Where != "" {
+		counted += " where " + d.Where
+		published = fmt.Sprintf("the column %q says", d.Column)
+	}
+	return fmt.Sprintf("%s %s has %d rows of %s, and %s %d (%+d)",
+		area, d.Code, d.Actual, counted, published, d.Expected, d.Actual-d.Expected)
 }
 
 // Failures says what is wrong, one thing to a line.
 func (r *Result) Failures() (lines []string) {
 	for _, d := range r.Differences {
-		lines = append(lines, fmt.Sprintf("%s %s has %d rows of %s, and the controls say %d (%+d)",
-			r.Area, d.Code, d.Actual, d.Entity, d.Expected, d.Actual-d.Expected))
+		lines = append(lines, d.describe(r.Area))
 	}
 	for _, code := range r.OnlyInControls {
 		lines = append(lines, fmt.Sprintf("%s %s is in the controls but not in the dataset", r.Area, code))
@@ -80,7 +110,7 @@ func Compare(ctx context.Context, d *dataset.Dataset, request Request) (*Result,
 		return nil, err
 	}
 	defer db.Close()
-	c := &census{dataset: d, db: db, levels: map[*schema.Entity]*level{}}
+	c := &census{dataset: d, db: db, levels: map[*schema.Entity]*level{}, countWhere: request.CountWhere}
 	result, err := compareFile(ctx, c, request)
 	if fault.KindOf(err) == fault.Usage {
 		return nil, fault.New(fault.Usage, "cannot use the controls in %s: %v", request.Path, err)
@@ -115,10 +145,11 @@ func (t *totals) compare(ctx context.Context, c *census) (*Result, error) {
 		Skipped: t.skipped, Unexplained: t.unexplained,
 	}
 	r.Columns, r.Ignored = t.columnsUsed()
-	actual := make([]map[string]int64, len(t.entities))
-	for i, e := range t.entities {
+	actual := make([]map[string]int64, len(t.countColumns))
+	for i, column := range t.countColumns {
 		var err error
-		if actual[i], err = c.counts(ctx, t.level.entity, e); err != nil {
+		actual[i], err = c.counts(ctx, t.level.entity, t.headings[column])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -130,7 +161,8 @@ func (t *totals) compare(ctx context.Context, c *census) (*Result, error) {
 		r.Compared++
 		for i, expected := range t.counts[code] {
 			if expected != actual[i][code] {
-				r.Differences = append(r.Differences, Difference{code, t.entities[i].Name, expected, actual[i][code]})
+				h := t.headings[t.countColumns[i]]
+				r.Differences = append(r.Differences, newDifference(code, h, expected, actual[i][code]))
 			}
 		}
 	}

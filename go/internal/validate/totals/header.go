@@ -50,7 +50,7 @@ func (v *vocabulary) headerEndingAt(rows []row, end int) (best *header) {
 		if !complete || stacked && !h.isLowerTier(rows[end-1]) {
 			continue
 		}
-		if best == nil || h.entitiesCounted(below) > best.entitiesCounted(below) {
+		if best == nil || h.subjectsCounted(below) > best.subjectsCounted(below) {
 			best = h
 		}
 	}
@@ -118,16 +118,16 @@ func (h *header) isYears(r row) bool {
 	return true
 }
 
-func (h *header) hasCount(r row) bool { return h.entitiesCounted([]row{r}) > 0 }
+func (h *header) hasCount(r row) bool { return h.subjectsCounted([]row{r}) > 0 }
 
-func (h *header) entitiesCounted(rows []row) int {
-	var counted []*schema.Entity
+func (h *header) subjectsCounted(rows []row) int {
+	var counted []subject
 	for i, heading := range h.headings {
-		if !heading.isCount() || slices.Contains(counted, heading.entity) {
+		if !heading.isCount() || slices.Contains(counted, heading.subject) {
 			continue
 		}
 		if slices.ContainsFunc(rows, func(r row) bool { return parseCount(r.cell(i)) != noCount }) {
-			counted = append(counted, heading.entity)
+			counted = append(counted, heading.subject)
 		}
 	}
 	return len(counted)
@@ -161,7 +161,7 @@ func (v *vocabulary) explainNoHeader(rows []row) error {
 	codes := headingTexts(likeliest, heading.isCode)
 	counts := headingTexts(likeliest, heading.isCount)
 	others := headingTexts(likeliest, func(h heading) bool { return !h.isKnown() })
-	absent := v.absent(likeliest)
+	_, absent := matchMappings(v.given, likeliest)
 	areas := strings.Join(schema.Names(v.areas), ", ")
 	records := strings.Join(schema.Names(v.records), ", ")
 	record := v.records[len(v.records)-1]

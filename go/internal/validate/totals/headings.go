@@ -37,11 +37,11 @@ var (
 
 // heading is what a column's heading says of it.
 type heading struct {
-	text     string         // its tiers, joined
-	tiers    []string       // from the top down
-	entity   *schema.Entity // an area for codes, a record entity for counts
-	someCode bool           // codes of a level that only their values can tell
-	given    bool           // by the user
+	subject
+	text     string   // its tiers, joined
+	tiers    []string // from the top down
+	someCode bool     // codes of a level that only their values can tell
+	given    bool     // by the user
 }
 
 func (h heading) isCount() bool { return h.entity != nil && h.entity.IsRecord() }
@@ -64,8 +64,7 @@ func (h heading) spellings() []string { return append([]string{h.text}, h.tiers.
 // vocabulary reads headings.
 type vocabulary struct {
 	records, areas []*schema.Entity
-	given          map[string]*schema.Entity // by the heading's words
-	asTyped        []string                  // the headings in given
+	given          []mapping
 }
 
 func words(text string) []string {
@@ -75,7 +74,7 @@ func words(text string) []string {
 func phrase(text string) string { return strings.Join(words(text), " ") }
 
 func newVocabulary(s *schema.Schema, columns map[string]string) (*vocabulary, error) {
-	v := &vocabulary{given: map[string]*schema.Entity{}}
+	v := &vocabulary{}
 	for _, e := range s.Entities[1:] {
 		if e.Area {
 			v.areas = append(v.areas, e)
@@ -86,28 +85,21 @@ func newVocabulary(s *schema.Schema, columns map[string]string) (*vocabulary, er
 	if len(v.areas) == 0 || len(v.records) == 0 {
 		return nil, fault.New(fault.Usage, "the dataset needs both areas and records to count in them")
 	}
-	for text, name := range columns {
-		e, err := s.Entity(name)
-		if err != nil {
-			return nil, err
-		}
-		v.given[phrase(text)] = e
-		v.asTyped = append(v.asTyped, text)
-	}
-	slices.Sort(v.asTyped)
-	return v, nil
+	var err error
+	v.given, err = parseMappings(s, columns)
+	return v, err
 }
 
 // read interprets columns as a header. It is complete if it has codes, counts and every heading that the user gave.
 func (v *vocabulary) read(columns [][]string) (headings []heading, complete bool) {
 	headings = make([]heading, len(columns))
 	for i, tiers := range columns {
-		h := heading{text: strings.Join(tiers, " "), tiers: tiers}
-		for _, text := range h.spellings() {
-			h.entity = cmp.Or(h.entity, v.given[phrase(text)])
-		}
-		h.given = h.entity != nil
-		headings[i] = h
+		headings[i] = heading{text: strings.Join(tiers, " "), tiers: tiers}
+	}
+	subjects, absent := matchMappings(v.given, headings)
+	for i, h := range headings {
+		headings[i].subject = h.givenSubject(subjects)
+		headings[i].given = headings[i].entity != nil
 	}
 	// What the user says of counts, or of codes, is all there is to say of them.
 	guessCounts := !slices.ContainsFunc(headings, heading.isCount)
@@ -119,18 +111,7 @@ func (v *vocabulary) read(columns [][]string) (headings []heading, complete bool
 		}
 	}
 	bothSides := slices.ContainsFunc(headings, heading.isCount) && slices.ContainsFunc(headings, heading.isCode)
-	return headings, bothSides && len(v.absent(headings)) == 0
-}
-
-// absent lists the headings that the user gave and that are not among these.
-func (v *vocabulary) absent(headings []heading) []string {
-	missing := slices.Clone(v.asTyped)
-	for _, h := range headings {
-		for _, text := range h.spellings() {
-			missing = slices.DeleteFunc(missing, func(typed string) bool { return phrase(typed) == phrase(text) })
-		}
-	}
-	return missing
+	return headings, bothSides && len(absent) == 0
 }
 
 func (v *vocabulary) guess(h heading) heading {

@@ -19,7 +19,6 @@ type publishedTable struct {
 	level        *level
 	upperLevels  []*level // between the root and level, nearest first
 	countColumns []int
-	entities     []*schema.Entity // one for each of countColumns
 }
 
 func newTable(ctx context.Context, c *census, v *vocabulary, s *sheet) (*publishedTable, error) {
@@ -48,13 +47,19 @@ func newTable(ctx context.Context, c *census, v *vocabulary, s *sheet) (*publish
 	return t, t.findCounts()
 }
 
-// findCounts takes one column for each entity.
+// findCounts takes one column for each subject.
 func (t *publishedTable) findCounts() error {
 	for i, h := range t.headings {
 		if !h.isCount() || slices.ContainsFunc(t.headings, h.isPartOf) {
 			continue
 		}
-		earlier := slices.Index(t.entities, h.entity)
+		sameSubject := func(column int) bool { return t.headings[column].subject == h.subject }
+		earlier := slices.IndexFunc(t.countColumns, sameSubject)
+		if earlier >= 0 && h.where != "" {
+			return fault.New(fault.Usage, "both %q and %q stand for %s; "+
+				"in `control_columns`, give each heading in full, with a condition of its own",
+				t.headings[t.countColumns[earlier]].text, h.text, h.subject)
+		}
 		if earlier >= 0 {
 			return t.twoColumns(t.countColumns[earlier], i, "counts", h.entity)
 		}
@@ -63,17 +68,20 @@ func (t *publishedTable) findCounts() error {
 				h.text, h.entity.Name, t.level.entity.Name)
 		}
 		t.countColumns = append(t.countColumns, i)
-		t.entities = append(t.entities, h.entity)
 	}
 	return nil
 }
 
 // isPartOf reports whether the other column counts all of what this one counts some of.
 func (h heading) isPartOf(other heading) bool {
-	if h.entity != other.entity || other.isPart() {
+	if h.subject != other.subject {
 		return false
 	}
-	return h.isPart() || other.isAll() && !h.isAll() && h.tiers[0] == other.tiers[0] && !h.isUniverse()
+	besideItsTotal := other.isAll() && !h.isAll() && h.tiers[0] == other.tiers[0] && !h.isUniverse()
+	if h.where != "" {
+		return besideItsTotal // the words of a part are to be expected in both
+	}
+	return !other.isPart() && (h.isPart() || besideItsTotal)
 }
 
 // isUniverse recognises "en viviendas particulares", which may be all that the database holds.
@@ -87,21 +95,21 @@ func (t *publishedTable) twoColumns(first, second int, what string, e *schema.En
 		text, t.headings[second].text, what, e.Name, mappingAdvice(text, e))
 }
 
-// columnsUsed maps headings to entities, and lists the other headings.
+// columnsUsed maps headings to subjects, and lists the other headings.
 func (t *publishedTable) columnsUsed() (used map[string]string, ignored []string) {
-	entities := map[int]*schema.Entity{}
+	subjects := map[int]string{}
 	for column := t.codes; column != nil; column = column.parent {
-		entities[column.index] = column.level.entity
+		subjects[column.index] = column.level.entity.Name
 	}
-	for i, column := range t.countColumns {
-		entities[column] = t.entities[i]
+	for _, column := range t.countColumns {
+		subjects[column] = t.headings[column].subject.String()
 	}
 	used = map[string]string{}
 	ignored = []string{}
 	for i, h := range t.headings {
 		switch {
-		case entities[i] != nil:
-			used[h.text] = entities[i].Name
+		case subjects[i] != "":
+			used[h.text] = subjects[i]
 		case h.text != "":
 			ignored = append(ignored, h.text)
 		}

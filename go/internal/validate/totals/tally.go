@@ -2,7 +2,7 @@ package totals
 
 import "slices"
 
-// tally has a count, or noCount, for each entity of the table.
+// tally has a count, or noCount, for each column of counts.
 type tally []int64
 
 func (t tally) isReadable() bool {
