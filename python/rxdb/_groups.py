@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from rxdb._arguments import Code
+from rxdb.codebook import Category
 from rxdb.errors import UsageError
 
 Range: TypeAlias = tuple[float | None, float | None]
@@ -51,7 +52,9 @@ def _code(code: object) -> str:
     raise UsageError(f"{code!r} is not a code")
 
 
-def categories(given: Mapping[Code, str] | None) -> list[dict[str, str]]:
+def categories(given: Mapping[Code, str] | list[Category] | None) -> list[dict[str, str]]:
+    if isinstance(given, list) and all(isinstance(item, Category) for item in given):
+        given = dict(given)
     if not isinstance(given, Mapping | None):
         raise UsageError(f'`categories` takes labels by code, as in {{0: "No", 1: "Yes"}}, not {given!r}')
     return [{"code": _code(code), "label": str(label)} for code, label in (given or {}).items()]

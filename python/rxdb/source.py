@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from rxdb import _groups, _native
 from rxdb._arguments import Code, Names, PathLike, Selection, absolute, areas, names, positive, some_names
-from rxdb.codebook import Listing, Schema
+from rxdb.codebook import Category, Listing, Schema
 from rxdb.errors import SubsetWarning
 from rxdb.table import Table
 
@@ -43,7 +43,11 @@ class Source:
         return self._schema
 
     def define(
-        self: S, name: str, expression: str, label: str | None = None, categories: Mapping[Code, str] | None = None
+        self: S,
+        name: str,
+        expression: str,
+        label: str | None = None,
+        categories: Mapping[Code, str] | list[Category] | None = None,
     ) -> S:
         """A new source with one more variable. This one is unchanged, and `extract` writes only what is stored.
 
@@ -52,7 +56,7 @@ class Source:
             expression: in DuckDB's SQL, of the entity's and its ancestors' columns. An aggregate runs over the
                 descendants that it names: "count(*) FILTER (PERSONA.EDAD < 15)".
             label: says what the variable is.
-            categories: labels by code.
+            categories: labels by code, or another variable's `categories`.
         """
         labelling = {"label": label, "categories": _groups.categories(categories)}
         return self._with({"name": name, "expression": expression, **labelling})

@@ -30,7 +30,7 @@ def _add_rows(parser: common.Parser) -> None:
     parser.add_argument("--entity", required=True, help="whose rows to take")
     common.add_selection(parser)
     parser.add_argument("--labels", action="store_true", help="give categories as their labels")
-    parser.add_argument("--where", metavar="CONDITION", help="in SQL, such as 'EDAD >= 15 AND HOGAR.H10 = 1'")
+    parser.add_argument("--where", action="append", metavar="CONDITION", help="in SQL; if repeated, all must hold")
     deriving.add_options(parser)
 
 
@@ -66,12 +66,19 @@ def register(commands: Commands) -> None:
     _add_output(parser, required=True)
 
 
+def _condition(options: Options) -> str | None:
+    conditions: list[str] = options.where or []
+    if len(conditions) < 2:
+        return next(iter(conditions), None)
+    return " AND ".join(f"({condition}\n)" if "--" in condition else f"({condition})" for condition in conditions)
+
+
 def tabulate(options: Options) -> Outcome:
     table = deriving.open_source(options).tabulate(
         options.entity,
         options.by,
         options.selection,
-        where=options.where,
+        where=_condition(options),
         mean=options.mean,
         sum=options.sum,
         percent=options.percent,
@@ -96,7 +103,7 @@ def export(options: Options) -> Outcome:
         options.labels,
         states=options.states,
         codes=options.codes,
-        where=options.where,
+        where=_condition(options),
         sample=options.sample,
         sample_by=options.sample_by,
         seed=options.seed,

@@ -57,6 +57,8 @@ def _recoding(text: str) -> Step:
     name, _, rest = text.partition("=")
     variable, _, listed = rest.partition(":")
     groups: dict[str, list[str | Range]] = {}
+    if len({"=" in group for group in listed.split(",")}) > 1:
+        raise argparse.ArgumentTypeError(f"in {text!r}, label every group or none, and join a group's codes with |")
     for group in listed.split(","):
         label, _, members = group.rpartition("=")
         if not members.strip():
@@ -72,4 +74,6 @@ def _member(text: str) -> str | Range:
         return float(bounds[1]), None
     if bounds := _UP_TO.fullmatch(text):
         return None, float(bounds[1])
+    if text.startswith(("<", ">")):
+        raise argparse.ArgumentTypeError(f"write an open range as ..14 or 65+, and not {text}")
     return text

@@ -49,9 +49,7 @@ func Define(ctx context.Context, source scan.Source, d Definition) (scan.Source,
 func placeOf(source scan.Source, fullName string) (*schema.Entity, string, error) {
 	dot := strings.LastIndex(fullName, ".")
 	if dot < 0 {
-		last := source.Schema().Entities[len(source.Schema().Entities)-1]
-		const format = "name the new variable with its entity, as in %s.%s"
-		return nil, "", fault.New(fault.Usage, format, last.Name, fullName)
+		return nil, "", fault.New(fault.Usage, "name the new variable with its entity, as in ENTITY.%s", fullName)
 	}
 	e, err := source.Schema().Entity(fullName[:dot])
 	if err != nil {

@@ -37,6 +37,9 @@ func (c *compiler) syntaxMistake(syntax *duckdb.SyntaxError) error {
 		characters := []rune(c.text)
 		offset = len(string(characters[:min(len(characters), syntax.Position-len(prefix))]))
 	}
+	if strings.HasPrefix(c.text[offset:], "<") || strings.HasPrefix(c.text[offset:], ">") {
+		syntax.Message += "; write a range as X BETWEEN 15 AND 49"
+	}
 	return mistake(c.text, offset, syntax.Message)
 }
 
@@ -63,8 +66,13 @@ var (
 // gist is DuckDB's complaint in one line.
 func gist(objection error) string {
 	message := errorClass.ReplaceAllString(afterGist.ReplaceAllString(objection.Error(), ""), "")
-	if strings.HasPrefix(message, "Could not convert string") {
+	switch {
+	case strings.HasPrefix(message, "Could not convert string"):
 		message += "; values are codes, and not labels"
+	case strings.HasPrefix(message, "Cannot compare values of type VARCHAR"):
+		message += "; put a text code in single quotes, or cast the column, as in CODE::INTEGER"
+	case strings.Contains(message, "&(BOOLEAN"), strings.Contains(message, "|(BOOLEAN"):
+		message += "; join conditions with AND or OR"
 	}
 	return strings.ReplaceAll(message, "\n", " ")
 }

@@ -65,6 +65,9 @@ func (c *compiler) ownColumn(node duckdb.Node) (layout.Column, error) {
 			"count(*) FILTER (%[1]s = 1)"
 		err = fmt.Errorf(format, name.within(below[0].Entity), below[0].Entity.Name, c.entity.Name)
 	}
+	if name.quoted && fault.KindOf(err) == fault.Usage {
+		err = fmt.Errorf("%w Double quotes are for names, and single quotes for text", err)
+	}
 	return found, c.mistakeAt(node, err.Error())
 }
 

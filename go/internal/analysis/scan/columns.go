@@ -36,6 +36,9 @@ func Column(source Source, e *schema.Entity, name string) (layout.Column, error)
 		role = layout.State
 		v, err = source.Schema().Variable(stem, e.Path())
 	}
+	if fault.KindOf(err) == fault.Usage && strings.ContainsAny(name, "+*/<>=(") {
+		return layout.Column{}, fault.New(fault.Usage, "%q is no column's name; `define` it as a variable first", name)
+	}
 	if fault.KindOf(err) == fault.Usage && lacksVariables(source) {
 		err = fault.New(fault.Usage, "%w This dataset does not hold all of its source's variables.", err)
 	}

@@ -65,6 +65,7 @@ func Run(ctx context.Context, source scan.Source, request Request) (*result.Tabl
 		return nil, fault.New(fault.Usage, "suppress is the smallest count to show, and cannot be negative")
 	}
 	t := &tabulation{Request: request}
+	t.Zeros = t.Zeros || (len(t.By) == 0 && t.Suppress == 0) // a count of none is 0
 	if t.by, err = dimensions(source, e, request.By); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,8 @@ var Calculator = sync.OnceValues(func() (*DB, error) {
 	if err := db.createViews(context.Background(), nil); err != nil {
 		return nil, err
 	}
-	return db, db.confine(context.Background(), nil)
+	// Otherwise 0 / 0 is NaN, which DuckDB takes for greater than any number: an empty dwelling would be overcrowded.
+	return db, db.confine(context.Background(), nil, "SET GLOBAL ieee_floating_point_ops = false")
 })
 
 // Columns returns the whole result of a query whose columns are BIGINT, DOUBLE or VARCHAR. A null is missing.

@@ -52,12 +52,17 @@ func OpenConfined(ctx context.Context, c Confinement) (*DB, error) {
 }
 
 // confine shuts the database off, for good, from everything but its spill folder and these paths.
-func (db *DB) confine(ctx context.Context, paths []string) error {
+func (db *DB) confine(ctx context.Context, paths []string, settings ...string) error {
 	s, err := db.connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer s.close()
+	for _, setting := range settings {
+		if err := s.execute(setting); err != nil {
+			return err
+		}
+	}
 	var quoted []string
 	for _, path := range paths {
 		quoted = append(quoted, Text(path), Path(path))
