@@ -37,6 +37,9 @@ func (s datasetSource) Scan(ctx context.Context, request Request) (*Scan, error)
 	if err := s.ds.Unchanged(); err != nil {
 		return nil, err
 	}
+	if s.ds.Table(request.Entity) == nil {
+		return s.scanBareRoot(request)
+	}
 	selected, err := s.selectRows(ctx, request)
 	if err != nil {
 		return nil, err
@@ -55,6 +58,19 @@ func (s datasetSource) Scan(ctx context.Context, request Request) (*Scan, error)
 			return changed
 		}
 		return err
+	}
+	return scan, nil
+}
+
+// scanBareRoot gives the one row of a root that has no table, for a view to add its variables to.
+func (s datasetSource) scanBareRoot(request Request) (*Scan, error) {
+	if _, err := s.selectedCodes(request.Entity, request.Selection); err != nil {
+		return nil, err
+	}
+	scan := newScan(1, request.Limit)
+	open := func(_ *readers, _ int, rows column.Span) storedBatch { return &datasetBatch{rows: rows} }
+	scan.each = func(_ context.Context, visit func(segment) error) error {
+		return visit(segment{batches: []column.Span{{Hi: 1}}, open: open})
 	}
 	return scan, nil
 }
