@@ -67,7 +67,7 @@ func (t tracer) relation(node duckdb.Node) (columns []traced) {
 	name := node.Text("table_name")
 	switch node.Text("type") {
 	case "JOIN":
-		return slices.Concat(t.relation(node.Node("left")), t.relation(node.Node("right")))
+		return joined(node, t.relation(node.Node("left")), t.relation(node.Node("right")))
 	case "SUBQUERY":
 		columns = t.query(node.Node("subquery").Node("node"))
 	case "BASE_TABLE":
@@ -79,6 +79,24 @@ func (t tracer) relation(node duckdb.Node) (columns []traced) {
 	columns = slices.Clone(columns)
 	for i := range columns {
 		columns[i].relation = cmp.Or(node.Text("alias"), name)
+	}
+	return columns
+}
+
+// joined is the columns of a join. One that the sides share may take its values from the right, which is
+// perhaps not traced.
+func joined(join duckdb.Node, left, right []traced) []traced {
+	columns := slices.Concat(left, right)
+	if kind := join.Text("join_type"); kind != "FULL" && kind != "RIGHT" {
+		return columns
+	}
+	if join.Text("ref_type") == "NATURAL" {
+		return nil
+	}
+	for _, name := range join.Texts("using_columns") {
+		if find(left, "", name) != find(right, "", name) {
+			columns = append(columns, traced{name: name})
+		}
 	}
 	return columns
 }
