@@ -38,8 +38,16 @@ def _group(label: str, members: Any) -> dict[str, Any]:
 def _range(label: str, bounds: tuple[Any, ...]) -> dict[str, float | None]:
     if len(bounds) != 2 or not all(bound is None or isinstance(bound, Real) for bound in bounds):
         raise UsageError(f"a tuple is a range of two numbers, and {label!r} has {bounds!r}; put codes in a list")
-    low, high = (float(bound) if bound is not None and math.isfinite(bound) else None for bound in bounds)
-    return {"low": low, "high": high}
+    low, high = bounds
+    return {"low": _bound(label, low, -math.inf), "high": _bound(label, high, math.inf)}
+
+
+def _bound(label: str, bound: float | None, open_end: float) -> float | None:
+    if bound is None or bound == open_end:
+        return None
+    if not math.isfinite(bound):
+        raise UsageError(f"the range of the group {label!r} cannot have {bound} there; an open end is None")
+    return float(bound)
 
 
 def _code(code: object) -> str:
