@@ -108,8 +108,6 @@ def test_tabulate(case, labels):
 
 def test_sql(case):
     source, expected = case
-    if isinstance(source, rxdb.Database):
-        pytest.skip("a database has no sql")
     rows = source.sql("FROM PERSONA JOIN HOGAR USING (hogar_key) ORDER BY persona_key").to_pylist()
     assert {name: with_states(rows, name) for name in expected} == expected
 
