@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 import pickle
 from pathlib import Path
 
@@ -73,11 +72,11 @@ def test_a_condition_may_hold_an_aggregate_or_no_column(town_source):
     assert values(town_source, "HOGAR", "ROOMS", where="false") == []
 
 
-def test_a_ratio_of_nothing_is_read_as_duckdb_gives_it(town_source):
+def test_a_ratio_of_nothing_is_null(town_source):
     view = town_source.define("DPTO.ratio", "count(PERSONA) / count(HOGAR)")
     first, empty, last = view.read("DPTO", "ratio").to_arrow()["ratio"].to_pylist()
     assert (first, last) == (2, 1)
-    assert math.isnan(empty)
+    assert empty is None
     assert view.tabulate("DPTO", "ratio").to_arrow()["count"].to_pylist() == [1, 1, 1]
 
 

@@ -9,7 +9,8 @@ import (
 // harmless are the table functions that neither write a file nor run SQL, apart from the families left out below.
 var harmless = strings.Fields(`arrow_scan arrow_scan_dumb check_peg_parser checkpoint force_checkpoint generate_series
 	glob icu_calendar_names json_each json_tree pg_timezone_names query_table range repeat repeat_row rxdb_feed
-	seq_scan sniff_csv sql_auto_complete summary test_all_types test_vector_types truncate_duckdb_logs unnest which_secret`)
+	seq_scan sniff_csv sql_auto_complete summary
+	test_all_types test_vector_types truncate_duckdb_logs unnest which_secret`)
 
 // A new DuckDB may bring functions that get round confine.
 func TestEveryTableFunctionIsHarmlessOrRefused(t *testing.T) {
