@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"rxdb/go/internal/analysis/codebook"
-	"rxdb/go/internal/analysis/export"
+	"rxdb/go/internal/analysis/export/output"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -12,7 +12,7 @@ type schemaRequest struct {
 	Schema uint64 `json:"schema"`
 	Name   string `json:"name"`
 	Format string `json:"format"`
-	export.Destination
+	output.Destination
 }
 
 func (r schemaRequest) handle() uint64 { return r.Schema }

@@ -48,20 +48,12 @@ func init() {
 	onTable("table.values", func(c *call, table *result.Table, _ tableRequest) (any, error) {
 		return table.Values(c)
 	})
-	onTable("table.csv", func(c *call, table *result.Table, request struct {
+	onTable("table.export", func(c *call, table *result.Table, request struct {
 		tableRequest
-		export.CSVOptions
+		export.Request
 	}) (any, error) {
-		return export.CSV(c, table, request.CSVOptions, func(done int64) {
-			c.report(progress{Stage: "exporting", Done: done, Total: table.Rows})
+		return export.Write(c, table, request.Request, func(stage string, done, total int64) {
+			c.report(progress{Stage: stage, Done: done, Total: total})
 		})
-	})
-	onTable("table.layout", func(c *call, table *result.Table, request struct {
-		tableRequest
-		export.LayoutRequest
-	}) (any, error) {
-		written, columns, err := export.Layout(c, table, request.LayoutRequest)
-		kept, err := c.keepTable(written, err)
-		return map[string]any{"table": kept, "columns": columns, "mapping": export.Mapping(table, columns)}, err
 	})
 }

@@ -91,6 +91,10 @@ class ExtractionWarning(UserWarning):
     """An extraction, or a read of a database, succeeded with something that its user should know."""
 
 
+class ExportWarning(UserWarning):
+    """A file was written, but its format could not hold something."""
+
+
 class SubsetWarning(UserWarning):
     """A table's counts cover only part of the areas that it names, as the dataset holds no more."""
 

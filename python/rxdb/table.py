@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack, suppress
+import warnings
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rxdb import _native, _statistical
+from rxdb import _native
 from rxdb._arguments import PathLike, absolute, optional
 from rxdb._display import counted, escape, html_table, printable, text_table
-from rxdb._files import format_of, replacing
+from rxdb._files import format_of
 from rxdb._progress import ProgressOption, reporting
-from rxdb.errors import UsageError
+from rxdb.errors import ExportWarning
 
 if TYPE_CHECKING:
     import pandas
@@ -22,12 +23,21 @@ _SHOWN_WHOLE = 60
 _SHOWN_OF_MORE = 10
 
 
-class Export(NamedTuple):
-    """A written file. `renamed` maps each column whose name the format forbids to its name in the file."""
-
+class _Written(NamedTuple):
     path: str
     rows: int
     renamed: dict[str, str]
+
+
+class Export(_Written):
+    """A written file.
+
+    Attributes:
+        renamed: each column whose name the format forbids, with its name in the file.
+        notes: what the format could not hold.
+    """
+
+    notes: list[str]
 
 
 class Table:
@@ -103,6 +113,7 @@ class Table:
         format: str | None = None,
         *,
         delimiter: str | None = None,
+        language: str = "en",
         overwrite: bool = False,
         memory_limit: int | None = None,
         progress: ProgressOption = None,
@@ -112,37 +123,20 @@ class Table:
         Args:
             format: by default, the path's extension.
             delimiter: between the fields of a CSV file; a comma by default.
+            language: of the words that rxdb itself puts in the file: "en", "es" or "pt".
             overwrite: replace a file that exists.
-            memory_limit: bytes that a sav, dta or xpt export may need; by default, the memory available.
+            memory_limit: the bytes of a query's result to hold while a file is laid out. The rest waits on disk.
         """
         path = absolute(path)
-        format = format_of(path, format, EXPORT_FORMATS)
-        if format not in ("csv", "tsv"):
-            if delimiter is not None:
-                raise UsageError(f"a {format} file has no delimiter")
-            return self._export_statistical(path, format, overwrite, memory_limit)
-        if delimiter is None:
-            delimiter = "," if format == "csv" else "\t"
-        request = {"path": path, "overwrite": bool(overwrite), "delimiter": delimiter}
+        request = {"path": path, "format": format_of(path, format, EXPORT_FORMATS), "overwrite": bool(overwrite)}
+        options = {"delimiter": delimiter, "language": language, "memory_limit": memory_limit}
         with reporting(progress) as report:
-            rows = _native.call("table.csv", report, table=self._handle, **request)
-        return Export(path, rows, {})
-
-    def _export_statistical(self, path: str, format: str, overwrite: bool, memory_limit: int | None) -> Export:
-        writer = _statistical.Writer(path, format)
-        laid_out = _native.call("table.layout", table=self._handle, format=format, memory_limit=memory_limit)
-        source = Table(laid_out["table"])
-        layouts = laid_out["columns"]
-        legal_names = [layout["name"] for layout in layouts]
-        renamed = {name: legal for name, legal in zip(self.columns, legal_names, strict=True) if name != legal}
-        with ExitStack() as files:
-            temporary = files.enter_context(replacing(path, overwrite))
-            if renamed:
-                mapping = files.enter_context(replacing(f"{path}.names.csv", overwrite))
-                with open(mapping, "wb") as file:
-                    file.write(laid_out["mapping"].encode())
-            rows = writer.write(source.to_arrow(), layouts, temporary)
-        return Export(path, rows, renamed)
+            outcome = _native.call("table.export", report, table=self._handle, **request, **options)
+        written = Export(path, outcome["rows"], dict(outcome["renamed"] or ()))
+        written.notes = outcome["notes"] or []
+        for note in written.notes:
+            warnings.warn(note, ExportWarning, stacklevel=2)
+        return written
 
     def _preview(self) -> tuple[str, list[list[Any]]]:
         wanted = _SHOWN_OF_MORE if self._rows > _SHOWN_WHOLE else _SHOWN_WHOLE + 1

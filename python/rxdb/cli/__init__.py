@@ -49,6 +49,7 @@ def _run(parser: Parser, arguments: list[str]) -> int:
     with warnings.catch_warnings():
         warnings.simplefilter("always", rxdb.ExtractionWarning)
         warnings.simplefilter("always", rxdb.SubsetWarning)
+        warnings.simplefilter("always", rxdb.ExportWarning)
         warnings.showwarning = warn
         outcome = options.run(options)
     if options.json:

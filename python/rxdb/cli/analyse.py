@@ -21,8 +21,9 @@ def _add_output(parser: common.Parser, required: bool = False) -> None:
     group.add_argument("--output", "-o", required=required, metavar="FILE", help="its extension gives the format")
     group.add_argument("--format", choices=EXPORT_FORMATS, help="sav is SPSS, dta is Stata and xpt is SAS transport")
     group.add_argument("--delimiter", help="between CSV fields: one character, or tab (default: a comma)")
+    group.add_argument("--language", default="en", metavar="en|es|pt", help="of the words that rxdb itself writes")
     group.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
-    group.add_argument("--memory-limit", type=int, metavar="BYTES", help="for sav, dta and xpt, and for a query")
+    group.add_argument("--memory-limit", type=int, metavar="BYTES", help="beyond which a query uses the disk")
 
 
 def _add_rows(parser: common.Parser) -> None:
@@ -118,17 +119,18 @@ def _deliver(table: rxdb.Table, options: Options) -> Outcome:
         options.output,
         options.format,
         delimiter="\t" if options.delimiter in ("tab", r"\t") else options.delimiter,
+        language=options.language,
         overwrite=options.overwrite,
         memory_limit=options.memory_limit,
         progress=not options.quiet,
     )
     renames = [f"  {name} is now {legal}" for name, legal in written.renamed.items()]
     lines = [f"Wrote {counted(written.rows, 'row')} to {written.path}", *renames]
-    return Outcome(written._asdict() | _notes(table), "\n".join(lines), remarks=table._remarks)
+    return Outcome(written._asdict() | _notes(table, *written.notes), "\n".join(lines), remarks=table._remarks)
 
 
-def _notes(table: rxdb.Table) -> dict[str, object]:
-    said = {"notes": table.notes, "hidden": table.hidden}
+def _notes(table: rxdb.Table, *more: str) -> dict[str, object]:
+    said = {"notes": [*table.notes, *more], "hidden": table.hidden}
     return {key: value for key, value in said.items() if value}
 
 

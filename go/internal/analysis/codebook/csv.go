@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"rxdb/go/internal/analysis/export"
+	"rxdb/go/internal/analysis/export/delimited"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -14,7 +14,7 @@ const csvHeader = "entity,variable,alias,label,type,range,documentation,weight,"
 
 // CSV has a row for each code that has a label or a decision, and one for each variable that has none.
 func CSV(s *schema.Schema) []byte {
-	out := []byte(export.ByteOrderMark + csvHeader)
+	out := []byte(delimited.ByteOrderMark + csvHeader)
 	for _, e := range s.Entities {
 		for _, v := range e.Variables {
 			start := variableFields(v)
@@ -35,7 +35,7 @@ func CSV(s *schema.Schema) []byte {
 func variableFields(v *schema.Variable) (row []byte) {
 	texts := []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v), v.Documentation}
 	for _, text := range texts {
-		row = export.AppendText(row, text)
+		row = delimited.AppendText(row, text)
 		row = append(row, ',')
 	}
 	return fmt.Appendf(row, "%t,%s,%s,", isWeight(v), code(v.Missing), code(v.NotApplicable))
@@ -55,10 +55,10 @@ func codeFields(v *schema.Variable) (rows [][]byte) {
 	for _, category := range categories {
 		row := codeField(v, category.Code)
 		row = append(row, ',')
-		row = export.AppendText(row, category.Label)
+		row = delimited.AppendText(row, category.Label)
 		row = append(row, ',')
 		if decision := decisions[category.Code]; decision != "" {
-			row = export.AppendText(row, decision)
+			row = delimited.AppendText(row, decision)
 		}
 		rows = append(rows, row)
 	}
@@ -71,5 +71,5 @@ func codeField(v *schema.Variable, code string) []byte {
 	if err == nil && v.Kind != schema.String {
 		return []byte(code)
 	}
-	return export.AppendText(nil, code)
+	return delimited.AppendText(nil, code)
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"os"
 
-	"rxdb/go/internal/analysis/export"
+	"rxdb/go/internal/analysis/export/output"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/schema"
 )
 
 // Export writes the codebook to a user's file, as "csv" or else as HTML.
-func Export(ctx context.Context, s *schema.Schema, format string, to export.Destination) error {
+func Export(ctx context.Context, s *schema.Schema, format string, to output.Destination) error {
 	return to.Write(ctx, func(temporary string) error {
 		content, err := render(s, format)
 		if err != nil {

@@ -3,6 +3,7 @@ package read
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -78,6 +79,11 @@ func newTable(
 	r.describe()
 	t := &result.Table{Schema: r.schema, Rows: r.scan.Rows, Variables: r.variables, Batches: r.batches}
 	t.Notes = skipped.Notes(e)
+	t.Origins = r.columns
+	isWeight := func(c layout.Column) bool { return c.Role == layout.Variable && c.Variable == e.Weight() }
+	if weight := slices.IndexFunc(r.columns, isWeight); weight >= 0 {
+		t.Weight = r.columns[weight].Name
+	}
 	t.First = func(ctx context.Context, n int64) (*result.Table, error) {
 		first := request
 		first.Limit = n

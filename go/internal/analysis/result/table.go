@@ -11,6 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/words"
+	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -26,6 +28,10 @@ type Table struct {
 	Rows   int64
 	// Variables, if not nil, has each column's variable, or nil for a column that is none.
 	Variables []*schema.Variable
+	// Origins, if not nil, has the column of the source that each one is. Its Entity is nil for one that is none.
+	Origins []layout.Column
+	// Weight is the name of the column that weighs the rows, or "".
+	Weight string
 	// Notes are what a reader of the table must know.
 	Notes []string
 	// Remarks are notes on what the user asked for, which call for no warning.
@@ -92,6 +98,28 @@ func (t *Table) Variable(column int) *schema.Variable {
 	return t.Variables[column]
 }
 
+// Label says what a column holds: its variable's label, or rxdb's own words for a key, code or state.
+func (t *Table) Label(column int, language words.Language) string {
+	if v := t.Variable(column); v != nil {
+		return v.Label
+	}
+	if t.Origins == nil || t.Origins[column].Entity == nil {
+		return ""
+	}
+	origin := t.Origins[column]
+	if origin.Role == layout.State {
+		return words.StateOf.In(language, origin.Variable.Name)
+	}
+	return generatedLabels[origin.Role].In(language, origin.Entity.Name)
+}
+
+var generatedLabels = map[layout.Role]words.Phrase{
+	layout.Code: words.AreaCode,
+	layout.Key:  words.Key,
+	layout.Seq:  words.Seq,
+	layout.Pos:  words.Pos,
+}
+
 // Drain turns a way of opening readers into a Table's Batches.
 func Drain(open func(ctx context.Context) (array.RecordReader, error)) func(context.Context) Batches {
 	return func(ctx context.Context) Batches {
@@ -142,6 +170,7 @@ func (t *Table) Collect(ctx context.Context) (*Table, error) {
 	}
 	held := Held(t.Schema, batches...)
 	held.Variables = t.Variables
+	held.Origins = t.Origins
 	return held, nil
 }
 
@@ -168,6 +197,8 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 		return t.First(ctx, n)
 	}
 	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables}
+	head.Origins = t.Origins
+	head.Weight = t.Weight
 	head.Notes = t.Notes
 	head.Remarks = t.Remarks
 	head.Hidden = t.Hidden

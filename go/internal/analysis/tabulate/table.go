@@ -25,6 +25,7 @@ type output struct {
 	arrowio.Builder
 	fields    []arrow.Field
 	variables []*schema.Variable
+	origins   []layout.Column
 	taken     map[string]bool // names, in lower case
 	blank     []bool          // by row
 }
@@ -39,6 +40,7 @@ func (o *output) describe(name string, t arrow.DataType) {
 func (o *output) addField(field arrow.Field, v *schema.Variable) {
 	o.fields = append(o.fields, field)
 	o.variables = append(o.variables, v)
+	o.origins = append(o.origins, layout.Column{})
 }
 
 func (o *output) addPlain(name string, v *column.Vector) {
@@ -79,6 +81,7 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 		}
 		out.AddValues(v)
 		out.addField(c.Field(), nil)
+		out.origins[len(out.origins)-1] = c
 		if c.Role == layout.Code {
 			names, err := t.areaNames(ctx, source, c.Entity)
 			if err != nil {
@@ -102,6 +105,7 @@ func (t *tabulation) table(ctx context.Context, source scan.Source, found *cells
 	arrowSchema := arrow.NewSchema(out.fields, nil)
 	held := result.Held(arrowSchema, out.Finish(arrowSchema, found.len()))
 	held.Variables = out.variables
+	held.Origins = out.origins
 	if note := t.subsetNote(source, found); note != "" {
 		held.Notes = []string{note}
 	}

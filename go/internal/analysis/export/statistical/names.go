@@ -1,4 +1,4 @@
-package export
+package statistical
 
 import (
 	"fmt"
@@ -6,14 +6,13 @@ import (
 	"strings"
 	"unicode"
 
-	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/base/fold"
 )
 
 var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
 // legalNames renames only what the format forbids. A name that is legal keeps its place in any clash.
-func (f format) legalNames(names []string) []string {
+func (f *format) legalNames(names []string) []string {
 	legal := make([]string, len(names))
 	taken := map[string]bool{}
 	claim := func(i int, name string) {
@@ -38,25 +37,11 @@ func (f format) legalNames(names []string) []string {
 	return legal
 }
 
-func (f format) legalName(name, suffix string) string {
+func (f *format) legalName(name, suffix string) string {
 	name = illegalInName.ReplaceAllString(fold.Unaccented(name), "_")
 	startsWithLetter := name != "" && unicode.IsLetter(rune(name[0]))
 	if !startsWithLetter || f.reserved.MatchString(name) {
 		name = "v" + name
 	}
 	return name[:min(len(name), f.nameBytes-len(suffix))] + suffix
-}
-
-// Mapping is a CSV file of the columns that a layout renames.
-func Mapping(table *result.Table, columns []Column) string {
-	out := []byte(ByteOrderMark + "column,name_in_file\n")
-	for i, c := range columns {
-		if name := table.Schema.Field(i).Name; name != c.Name {
-			out = AppendText(out, name)
-			out = append(out, ',')
-			out = AppendText(out, c.Name)
-			out = append(out, '\n')
-		}
-	}
-	return string(out)
 }
