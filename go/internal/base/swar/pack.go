@@ -6,6 +6,18 @@ import (
 	"slices"
 )
 
+// Order says how packed values lie in their bytes.
+type Order int
+
+const (
+	lowFirst Order = iota
+	// TopFirst has the highest bit of each byte first.
+	TopFirst
+	// TopFirstInWords has the highest bit of each little-endian word of 32 bits first.
+	TopFirstInWords
+	orders
+)
+
 // lowBits has its lowest n bits set.
 func lowBits(n uint) uint64 { return 1<<n - 1 }
 
@@ -83,8 +95,8 @@ func Unpack(out, data []byte, width int) {
 	}
 	s := newSpreader(width)
 	words := Words(out)
-	done := 0
-	for at := 0; done < len(words) && at+8 <= len(data); at += width {
+	done := unpackVectors(out, data, width, lowFirst) / 8
+	for at := done * width; done < len(words) && at+8 <= len(data); at += width {
 		words[done] = s.spread(binary.LittleEndian.Uint64(data[at:at+8]) & s.all)
 		done++
 	}
@@ -96,8 +108,14 @@ func Unpack(out, data []byte, width int) {
 }
 
 // UnpackTopFirst reads values that are packed highest bit first. len(out) is a
-// multiple of 8, and data goes on for 8 bytes past the values.
-func UnpackTopFirst(out, data []byte, width int) {
+// multiple of 8, and data goes on for 16 bytes past the values. It may spoil data.
+func UnpackTopFirst(out, data []byte, width int, order Order) {
+	done := unpackVectors(out, data, width, order)
+	out = out[done:]
+	data = data[done*width/8:]
+	if order == TopFirstInWords {
+		SwapWords(data)
+	}
 	s := newSpreader(width)
 	words := Words(out)
 	drop := uint(64-8*width) & 63
@@ -108,3 +126,14 @@ func UnpackTopFirst(out, data []byte, width int) {
 		at += width
 	}
 }
+
+// SwapWords turns the order TopFirstInWords into TopFirst.
+func SwapWords(raw []byte) {
+	words := Words(raw)
+	for i, x := range words {
+		words[i] = reverseEachHalf(x)
+	}
+}
+
+// reverseEachHalf reverses the four bytes of each half of x. Reversing all eight swaps the halves back.
+func reverseEachHalf(x uint64) uint64 { return bits.ReverseBytes64(bits.RotateLeft64(x, 32)) }

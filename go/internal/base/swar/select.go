@@ -49,8 +49,9 @@ func isSet(bitmap []byte, i int) bool { return bitmap[i/8]>>(i%8)&1 == 1 }
 // Compress copies the values whose bit is set to the start of out, which is as long as values and may be values.
 func Compress(out, values, bitmap []byte) {
 	words := Words(values)
-	n := 0
-	for i, mask := range bitmap[:len(words)] {
+	done, n := compressVectors(out, values, bitmap)
+	for i := done; i < len(words); i++ {
+		mask := bitmap[i]
 		r := &routes[mask]
 		x := words[i] & r.keep
 		x = moveDown(x, r.by1, 8)
@@ -71,8 +72,9 @@ func Compress(out, values, bitmap []byte) {
 func Expand(out, dense, bitmap []byte) {
 	words := Words(out)
 	dense = append(dense, make([]byte, 8)...) // so that a whole word can be read at any value
-	n := 0
-	for i, mask := range bitmap[:len(words)] {
+	done, n := expandVectors(out, dense, bitmap)
+	for i := done; i < len(words); i++ {
+		mask := bitmap[i]
 		r := &routes[mask]
 		x := binary.LittleEndian.Uint64(dense[n : n+8])
 		x = blend(x, x<<32, r.by4)

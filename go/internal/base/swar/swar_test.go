@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 )
@@ -19,7 +20,7 @@ func randomValues(random *rand.Rand, n, width int) []byte {
 func TestPackAndUnpackAgreeWithBitByBit(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for width := 1; width <= 8; width++ {
-		for n := range 70 {
+		for n := range 270 {
 			values := randomValues(random, n, width)
 			want := make([]byte, (n+7)/8*width)
 			for bit := range n * width {
@@ -80,17 +81,19 @@ func TestComparisonsForEveryPairOfBytes(t *testing.T) {
 
 func TestUnpackTopFirstAgreesWithBitByBit(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	for width := 1; width <= 8; width++ {
-		want := make([]byte, 64)
-		data := randomValues(random, 8*width+8, 8)
-		for bit := range len(want) * width {
-			next := data[bit/8] >> (7 - bit%8) & 1
-			want[bit/width] = want[bit/width]<<1 | next
-		}
-		got := make([]byte, len(want))
-		UnpackTopFirst(got, data, width)
-		if !bytes.Equal(got, want) {
-			t.Fatalf("%d bits: got %v, want %v", width, got, want)
+	for order, byteSwap := range map[Order]int{TopFirst: 0, TopFirstInWords: 3} {
+		for width := 1; width <= 8; width++ {
+			want := make([]byte, 8*(16+width))
+			data := randomValues(random, len(want)*width/8+16, 8)
+			for bit := range len(want) * width {
+				next := data[bit/8^byteSwap] >> (7 - bit%8) & 1
+				want[bit/width] = want[bit/width]<<1 | next
+			}
+			got := make([]byte, len(want))
+			UnpackTopFirst(got, data, width, order)
+			if !bytes.Equal(got, want) {
+				t.Fatalf("order %d, %d bits: got %v, want %v", order, width, got, want)
+			}
 		}
 	}
 }
@@ -130,4 +133,11 @@ func TestCountBitsAgreesWithBitByBit(t *testing.T) {
 			t.Errorf("%x: got %d, want %d", bitmap, got, want)
 		}
 	}
+}
+
+// TestMain runs every test twice: with the processor's vector instructions, if it has them, and without.
+func TestMain(m *testing.M) {
+	withVectors := m.Run()
+	useVectors = false
+	os.Exit(max(withVectors, m.Run()))
 }

@@ -80,15 +80,21 @@ func (c *storedColumn) decodePacked(v *schema.Variable, rows column.Span, into *
 	if err != nil {
 		return err
 	}
+	order := swar.TopFirst
 	if c.storage == storagePCK {
-		swapWords(stream)
+		order = swar.TopFirstInWords
+	}
+	if order == swar.TopFirstInWords && c.bits > 8 {
+		swar.SwapWords(stream)
 	}
 	switch {
 	case c.bits <= 8:
 		wholeBlocks := (skip + rows.Len() + 7) / 8 * 8 // the unpacker takes eight values at a time
 		codes := into.SetSmall(c.allCodes(v), wholeBlocks)
-		swar.UnpackTopFirst(codes, stream, c.bits)
-		copy(codes, codes[skip:skip+rows.Len()])
+		swar.UnpackTopFirst(codes, stream, c.bits, order)
+		if skip > 0 {
+			copy(codes, codes[skip:skip+rows.Len()])
+		}
 		into.Small = codes[:rows.Len()]
 	case c.bits <= maxIndexedBits:
 		unpack(into.SetIndexed(c.allCodes(v), rows.Len()), stream, c.bits, skip)

@@ -123,7 +123,7 @@ func TestKnownBytes(t *testing.T) {
 	}
 }
 
-// valueBitByBit is the plain twin of swapWords and the unpackers.
+// valueBitByBit is the plain twin of the unpackers.
 func valueBitByBit(data []byte, storage string, width, row int) (value uint64) {
 	for bit := row * width; bit < (row+1)*width; bit++ {
 		at := bit / 8

@@ -2,9 +2,7 @@ package classic
 
 import (
 	"encoding/binary"
-	"math/bits"
 
-	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
 )
 
@@ -20,17 +18,6 @@ func (c *storedColumn) readPacked(buffer []byte, rows column.Span) (raw []byte, 
 	raw, err = c.file.read(buffer, start, end-start, packedPadding)
 	return raw, skip, err
 }
-
-// swapWords turns PCK's little-endian words into BIN's plain bit stream.
-func swapWords(raw []byte) {
-	words := swar.Words(raw)
-	for i, x := range words {
-		words[i] = reverseEachHalf(x)
-	}
-}
-
-// reverseEachHalf reverses the four bytes of each half of x. Reversing all eight swaps the halves back.
-func reverseEachHalf(x uint64) uint64 { return bits.ReverseBytes64(bits.RotateLeft64(x, 32)) }
 
 // unpack fills out with consecutive values of up to 32 bits, highest bit first, after skipping some.
 func unpack[T uint32 | int64](out []T, stream []byte, width, skip int) {
