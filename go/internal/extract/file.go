@@ -33,7 +33,7 @@ func (w *writer) writeFile(
 		return record, err
 	}
 	encode := func(e *groupEncoder, i int) (*encodedGroup, error) {
-		e.batch.Reset(records, t.Entity, batches[i])
+		e.batch.Reset(records, t.Entity, batches[i]...)
 		return e.encode(columns)
 	}
 	write := func(_ int, group *encodedGroup) error {

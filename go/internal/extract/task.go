@@ -11,7 +11,7 @@ import (
 )
 
 // plannerVersion changes whenever the same request would give other bytes.
-const plannerVersion = 2
+const plannerVersion = 3
 
 // Task is one part, complete enough to be run by another process on shared storage.
 type Task struct {

@@ -34,8 +34,8 @@ func (c *recordComparison) compare(ctx context.Context, areas engine.Areas, t en
 		return err
 	}
 	for _, rows := range batches {
-		c.batch.Reset(c.records, t.Entity, rows)
-		storedRows := column.Span{Lo: c.start, Hi: c.start + rows.Len()}
+		c.batch.Reset(c.records, t.Entity, rows...)
+		storedRows := column.Span{Lo: c.start, Hi: c.start + c.batch.Len()}
 		for i, col := range columns {
 			if ctx.Err() != nil || col.Role == layout.State {
 				continue
@@ -49,7 +49,7 @@ func (c *recordComparison) compare(ctx context.Context, areas engine.Areas, t en
 			c.compareRows(t.Entity.Name + "." + col.Name)
 		}
 		c.start = storedRows.Hi
-		c.advance(int64(rows.Len()))
+		c.advance(int64(c.batch.Len()))
 	}
 	return ctx.Err()
 }

@@ -41,8 +41,8 @@ func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, erro
 			if err != nil {
 				return err
 			}
-			open := func(r *readers, _ int, rows column.Span) storedBatch {
-				r.database.Reset(records, request.Entity, rows)
+			open := func(r *readers, _ int, rows []column.Span) storedBatch {
+				r.database.Reset(records, request.Entity, rows...)
 				return &r.database
 			}
 			return visit(segment{batches: batches, open: open})

@@ -68,9 +68,9 @@ func (s datasetSource) scanBareRoot(request Request) (*Scan, error) {
 		return nil, err
 	}
 	scan := newScan(1, request.Limit)
-	open := func(_ *readers, _ int, rows column.Span) storedBatch { return &datasetBatch{rows: rows} }
+	open := func(_ *readers, _ int, rows []column.Span) storedBatch { return &datasetBatch{wanted: rows, rows: rows[0]} }
 	scan.each = func(_ context.Context, visit func(segment) error) error {
-		return visit(segment{batches: []column.Span{{Hi: 1}}, open: open})
+		return visit(segment{batches: [][]column.Span{{{Hi: 1}}}, open: open})
 	}
 	return scan, nil
 }
@@ -87,7 +87,7 @@ func filesFor(selected []fileRows, wanted int) (files []*dataset.File) {
 	return files
 }
 
-// batches cuts the selected rows at the row groups' ends, until there are enough.
+// batches makes one of the selected rows of each row group, until there are enough.
 func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted int) (seg segment, err error) {
 	needed := filesFor(selected, wanted)
 	if err := dataset.Verify(ctx, needed); err != nil {
@@ -103,22 +103,19 @@ func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted 
 			return seg, fault.New(fault.OutputCorruption,
 				"%s has %d rows, and the manifest says %d", f.file.Path, footer.Rows(), f.file.Rows)
 		}
-		for _, span := range f.spans {
-			for group := range footer.Groups() {
-				lo := max(span.Lo, footer.Starts[group])
-				hi := min(span.Hi, footer.Starts[group+1])
-				rows := column.Span{Lo: lo, Hi: hi}
-				if rows.Len() > 0 {
-					seg.batches = append(seg.batches, rows)
-					files = append(files, f.file)
-				}
+		for group := range footer.Groups() {
+			spans := column.Within(f.spans, column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]})
+			if column.Total(spans) > 0 {
+				seg.batches = append(seg.batches, spans)
+				files = append(files, f.file)
 			}
 		}
 	}
-	seg.open = func(r *readers, i int, rows column.Span) storedBatch {
+	seg.open = func(r *readers, i int, rows []column.Span) storedBatch {
 		r.dataset.ds = s.ds
 		r.dataset.file = files[i]
-		r.dataset.rows = rows
+		r.dataset.wanted = rows
+		r.dataset.rows = column.Hull(rows)
 		r.dataset.linked = nil
 		return &r.dataset
 	}

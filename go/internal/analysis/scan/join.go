@@ -15,7 +15,10 @@ import (
 type datasetBatch struct {
 	ds   *dataset.Dataset
 	file *dataset.File
-	rows column.Span
+	// wanted are the rows. Columns are read for all of rows, their hull, and then picked from that.
+	wanted []column.Span
+	rows   column.Span
+	whole  column.Vector
 
 	decoder   parquetio.Decoder
 	linked    *schema.Entity // whose rows link points at
@@ -25,9 +28,20 @@ type datasetBatch struct {
 	ancestors column.Vector
 }
 
-func (b *datasetBatch) Len() int { return b.rows.Len() }
+func (b *datasetBatch) Len() int { return column.Total(b.wanted) }
 
 func (b *datasetBatch) Column(c layout.Column, states bool, into *column.Vector) error {
+	if len(b.wanted) == 1 {
+		return b.columnOfHull(c, states, into)
+	}
+	if err := b.columnOfHull(c, states, &b.whole); err != nil {
+		return err
+	}
+	into.Pick(&b.whole, b.wanted)
+	return nil
+}
+
+func (b *datasetBatch) columnOfHull(c layout.Column, states bool, into *column.Vector) error {
 	t := b.ds.Table(c.Entity)
 	col := t.Find(c.Role, c.Entity)
 	if own := b.file.Find(c.Role, c.Entity); c.Generated() && own >= 0 {
@@ -53,8 +67,8 @@ func (b *datasetBatch) Column(c layout.Column, states bool, into *column.Vector)
 
 // join finds each row's ancestor: an area by its code, a record by its scope's code and its number.
 func (b *datasetBatch) join(t *dataset.StoredTable) error {
-	b.seq = column.Resize(b.seq, b.Len())
-	b.link = column.Resize(b.link, b.Len())
+	b.seq = column.Resize(b.seq, b.rows.Len())
+	b.link = column.Resize(b.link, b.rows.Len())
 	b.linked = nil
 	column.Fill(b.seq, 1)
 	if t.Entity.IsRecord() {
@@ -69,7 +83,7 @@ func (b *datasetBatch) join(t *dataset.StoredTable) error {
 		return err
 	}
 	b.above = column.Span{Lo: math.MaxInt}
-	for row := 0; row < b.Len(); {
+	for row := 0; row < b.rows.Len(); {
 		scope, err := b.rowsOfScope(t, codes.Values.Format(codes.Entry(row)))
 		if err != nil {
 			return err
@@ -99,7 +113,7 @@ func (b *datasetBatch) readScopeCodes(scope *schema.Entity, into *column.Vector)
 		return b.file.Read(&b.decoder, b.rows, col, false, into)
 	}
 	oneEmptyText := &column.Values{Type: column.Text, Ends: []uint32{0}}
-	clear(into.SetSmall(oneEmptyText, b.Len()))
+	clear(into.SetSmall(oneEmptyText, b.rows.Len()))
 	return nil
 }
 

@@ -83,10 +83,10 @@ func (s *Scan) Through(layer Layer) *Scan {
 	return &layered
 }
 
-// segment is batches that can be read concurrently.
+// segment is batches that can be read concurrently. Each is ascending spans.
 type segment struct {
-	batches []column.Span
-	open    func(r *readers, batch int, rows column.Span) storedBatch
+	batches [][]column.Span
+	open    func(r *readers, batch int, rows []column.Span) storedBatch
 }
 
 // Variable is a variable with all that is known of its labels.
@@ -97,7 +97,7 @@ func (s *Scan) Variable(v *schema.Variable) *schema.Variable {
 	return cmp.Or(s.learned[v.FullName()], v)
 }
 
-// storedBatch is consecutive rows, with their values and states as they are stored.
+// storedBatch is some rows, with their values and states as they are stored.
 type storedBatch interface {
 	Len() int
 	// Column fills into, which is good until the next call. Unless states are wanted, a null's may be wrong.
@@ -142,8 +142,13 @@ func MapOwned[S, T any](
 	pool := parallel.NewPool[worker](parallel.Cores())
 	left := int(s.stored)
 	return s.each(ctx, func(seg segment) error {
-		batches := firstRows(seg.batches, left)
-		left -= column.Total(batches)
+		var batches [][]column.Span
+		for _, spans := range seg.batches {
+			if left > 0 {
+				batches = append(batches, column.First(spans, left))
+			}
+			left -= column.Total(spans)
+		}
 		work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
 			batch, err := w.wrap(ctx, s, seg.open(&w.readers, i, batches[i]))
 			if err != nil {
@@ -176,17 +181,4 @@ func (b *batcher) wrap(ctx context.Context, s *Scan, stored storedBatch) (batch 
 		}
 	}
 	return batch, nil
-}
-
-// firstRows cuts batches short after so many rows.
-func firstRows(batches []column.Span, wanted int) (first []column.Span) {
-	for _, rows := range batches {
-		if wanted <= 0 {
-			break
-		}
-		rows.Hi = min(rows.Hi, rows.Lo+wanted)
-		first = append(first, rows)
-		wanted -= rows.Len()
-	}
-	return first
 }

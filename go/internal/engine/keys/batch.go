@@ -7,11 +7,14 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
-// Batch builds columns for consecutive rows of one entity. It is reused from batch to batch.
+// Batch builds columns for some rows of one entity. It is reused from batch to batch.
 type Batch struct {
-	records   engine.Records
-	entity    *schema.Entity
+	records engine.Records
+	entity  *schema.Entity
+	// wanted are the rows. Columns are built for all of rows, their hull, and then picked from that.
+	wanted    []column.Span
 	rows      column.Span
+	whole     column.Vector
 	spans     map[*schema.Entity]column.Span
 	linked    *schema.Entity // whose rows link points at
 	link      []uint32       // each row's ancestor
@@ -20,8 +23,10 @@ type Batch struct {
 	ancestors column.Vector
 }
 
-// Reset points the batch at rows of e, which are not empty.
-func (b *Batch) Reset(records engine.Records, e *schema.Entity, rows column.Span) {
+// Reset points the batch at ascending spans of e, which are not empty.
+func (b *Batch) Reset(records engine.Records, e *schema.Entity, wanted ...column.Span) {
+	rows := column.Hull(wanted)
+	b.wanted = wanted
 	b.records = records
 	b.entity = e
 	b.rows = rows
@@ -30,11 +35,37 @@ func (b *Batch) Reset(records engine.Records, e *schema.Entity, rows column.Span
 }
 
 // Len is the number of rows.
-func (b *Batch) Len() int { return b.rows.Len() }
+func (b *Batch) Len() int { return column.Total(b.wanted) }
 
 // Column fills into with a generated column or a variable, of the entity or of
 // an ancestor. An ancestor's column is good until the next call.
 func (b *Batch) Column(c layout.Column, into *column.Vector) error {
+	if len(b.wanted) == 1 {
+		return b.columnOfHull(c, into)
+	}
+	if b.columnOfHull(c, &b.whole) != nil {
+		return b.columnBySpan(c, into)
+	}
+	into.Pick(&b.whole, b.wanted)
+	return nil
+}
+
+// columnBySpan is for a column that may have failed only on a row that is not wanted.
+func (b *Batch) columnBySpan(c layout.Column, into *column.Vector) error {
+	pieces := make([]*column.Vector, len(b.wanted))
+	for i, span := range b.wanted {
+		alone := &Batch{}
+		alone.Reset(b.records, b.entity, span)
+		pieces[i] = &column.Vector{}
+		if err := alone.Column(c, pieces[i]); err != nil {
+			return err
+		}
+	}
+	into.Concat(c.Type(), pieces)
+	return nil
+}
+
+func (b *Batch) columnOfHull(c layout.Column, into *column.Vector) error {
 	if c.Entity == b.entity {
 		return b.build(c, b.rows, into)
 	}

@@ -104,13 +104,14 @@ func TestBatchesOfWideRowsAreShortAndHoldEachRowOnce(t *testing.T) {
 	sixteenToABatch := []layout.Column{{Role: layout.Variable, Variable: &schema.Variable{Width: 1 << 20}}}
 	batches := testkit.Must(Batches(c, areas, person, sixteenToABatch))
 	end := 0
-	for _, rows := range batches {
+	for _, spans := range batches {
+		rows := column.Hull(spans)
 		if rows.Lo < end || rows.Len() < 1 || rows.Len() > 16 {
 			t.Fatalf("batch %v follows row %d", rows, end)
 		}
 		end = rows.Hi
 	}
-	if !slices.Equal(enginetest.Marks(batches, c.Rows(person)), c.Members(areas, person)) {
+	if !slices.Equal(enginetest.Marks(slices.Concat(batches...), c.Rows(person)), c.Members(areas, person)) {
 		t.Errorf("the batches %v are not the areas' persons", batches)
 	}
 }

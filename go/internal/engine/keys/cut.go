@@ -10,13 +10,35 @@ import (
 // maxAncestorRows bounds the ancestors behind one batch, for entities that few parents have.
 const maxAncestorRows = 1 << 20
 
-// Batches splits the rows of e that belong to some areas, for handling these columns.
-func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []layout.Column) ([]column.Span, error) {
+// longGap is the unwanted rows from which it is quicker to begin another batch than to decode them.
+const longGap = 1 << 13
+
+// Batches splits the rows of e that belong to some areas, for handling these columns. A batch is ascending spans.
+func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []layout.Column) ([][]column.Span, error) {
 	spans, err := engine.RowsOf(tree, areas, e)
 	if err != nil {
 		return nil, err
 	}
-	return cut(tree, e, spans, batchRows(columns))
+	hulls, err := cut(tree, e, bridgeGaps(spans), batchRows(columns))
+	var batches [][]column.Span
+	for _, hull := range hulls {
+		if within := column.Within(spans, hull); len(within) > 0 {
+			batches = append(batches, within)
+		}
+	}
+	return batches, err
+}
+
+// bridgeGaps joins the spans that are near each other.
+func bridgeGaps(spans []column.Span) (bridged []column.Span) {
+	for _, span := range spans {
+		if last := len(bridged) - 1; last >= 0 && span.Lo-bridged[last].Hi < longGap {
+			bridged[last].Hi = span.Hi
+		} else {
+			bridged = append(bridged, span)
+		}
+	}
+	return bridged
 }
 
 // cut splits spans into pieces of at most limit rows, and halves those that have too many ancestors.

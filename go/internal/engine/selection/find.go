@@ -21,16 +21,42 @@ type Finder interface {
 	Codes(level *schema.Entity) (*column.Values, error)
 }
 
-type treeFinder struct{ engine.Tree }
+// fewLookUps are made by walking down the tree. For more, it pays to index a whole level.
+const fewLookUps = 32
 
-// InTree finds areas in a database.
-func InTree(tree engine.Tree) Finder { return treeFinder{tree} }
-
-func (t treeFinder) Find(level *schema.Entity, code string) (int, error) {
-	return engine.Find(t, level, code)
+type treeFinder struct {
+	engine.Tree
+	lookUps int
+	rowOf   map[*schema.Entity]map[string]int
 }
 
-func (t treeFinder) Codes(level *schema.Entity) (*column.Values, error) {
+// InTree finds areas in a database.
+func InTree(tree engine.Tree) Finder {
+	return &treeFinder{Tree: tree, rowOf: map[*schema.Entity]map[string]int{}}
+}
+
+func (t *treeFinder) Find(level *schema.Entity, code string) (int, error) {
+	t.lookUps++
+	if t.lookUps <= fewLookUps {
+		return engine.Find(t, level, code)
+	}
+	if t.rowOf[level] == nil {
+		codes, err := t.Codes(level)
+		if err != nil {
+			return 0, err
+		}
+		t.rowOf[level] = make(map[string]int, codes.Len())
+		for row := range codes.Len() {
+			t.rowOf[level][codes.Format(row)] = row
+		}
+	}
+	if row, found := t.rowOf[level][code]; found {
+		return row, nil
+	}
+	return -1, nil
+}
+
+func (t *treeFinder) Codes(level *schema.Entity) (*column.Values, error) {
 	return engine.Codes(t, level, column.Span{Hi: t.Rows(level)})
 }
 

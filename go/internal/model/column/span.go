@@ -57,3 +57,31 @@ func (s Span) Intersect(other Span) Span {
 	lo := max(s.Lo, other.Lo)
 	return Span{Lo: lo, Hi: max(lo, min(s.Hi, other.Hi))}
 }
+
+// Hull is the rows from the first of some ascending spans to the last.
+func Hull(spans []Span) Span { return Span{Lo: spans[0].Lo, Hi: spans[len(spans)-1].Hi} }
+
+// First cuts ascending spans short after so many rows.
+func First(spans []Span, rows int) (first []Span) {
+	for _, span := range spans {
+		if rows <= 0 {
+			break
+		}
+		span.Hi = min(span.Hi, span.Lo+rows)
+		first = append(first, span)
+		rows -= span.Len()
+	}
+	return first
+}
+
+// Within returns the parts of some ascending spans that lie in a window.
+func Within(spans []Span, window Span) (within []Span) {
+	first := sort.Search(len(spans), func(i int) bool { return spans[i].Hi > window.Lo })
+	for _, span := range spans[first:] {
+		if span.Lo >= window.Hi {
+			break
+		}
+		within = append(within, span.Intersect(window))
+	}
+	return within
+}

@@ -117,11 +117,7 @@ func (v *Values) AppendFrom(from *Values, i int) {
 }
 
 // AppendAll copies every entry of a list of the same type.
-func (v *Values) AppendAll(from *Values) {
-	for i := range from.Len() {
-		v.AppendFrom(from, i)
-	}
-}
+func (v *Values) AppendAll(from *Values) { v.appendRows(from, Span{Hi: from.Len()}) }
 
 // Number is entry i of a numeric list.
 func (v *Values) Number(i int) float64 {
