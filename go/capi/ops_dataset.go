@@ -5,7 +5,6 @@ import (
 
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
-	"rxdb/go/internal/validate/compare"
 )
 
 func init() {
@@ -28,16 +27,5 @@ func init() {
 	})
 	on("manifest", use[*dataset.Dataset], func(_ *call, d *dataset.Dataset, _ sourceRequest) (any, error) {
 		return d.Manifest, nil
-	})
-	register("compare", func(c *call, request struct{ Left, Right string }) (any, error) {
-		left, err := dataset.Load(request.Left)
-		if err != nil {
-			return nil, err
-		}
-		right, err := dataset.Load(request.Right)
-		if err != nil {
-			return nil, err
-		}
-		return compare.Datasets(c, left, right)
 	})
 }

@@ -9,6 +9,7 @@ from rxdb._progress import Progress
 from rxdb.codebook import Category, Decision, Entity, Schema, Variable
 from rxdb.database import Database, info, open, sample
 from rxdb.dataset import Dataset, load
+from rxdb.difference import Diff, diff
 from rxdb.errors import (
     CheckpointMismatchError,
     DatabaseOpenError,
@@ -42,6 +43,7 @@ __all__ = [
     "DatabaseOpenError",
     "Dataset",
     "Decision",
+    "Diff",
     "EngineError",
     "Entity",
     "Error",
@@ -64,6 +66,7 @@ __all__ = [
     "ValidationError",
     "Variable",
     "VariableAmbiguityError",
+    "diff",
     "info",
     "install_engine",
     "load",

@@ -23,6 +23,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def quoted(text: str, widest: int = 40) -> str:
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= widest else f'"{text[: widest - 3]}..."'
+
+
+def some(items: list[str], limit: int) -> str:
+    hidden = len(items) - limit
+    return ", ".join(items[:limit]) + (f" and {hidden:,} more" if hidden > 0 else "")
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"

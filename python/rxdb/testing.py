@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rxdb import _native
-from rxdb._arguments import PathLike, absolute
+from rxdb import _difference_text
+from rxdb._arguments import PathLike
+from rxdb._display import printable
 from rxdb.database import Database
+from rxdb.dataset import load
+from rxdb.difference import compare
 from rxdb.errors import Error
 from rxdb.validation import Report, validate
 
@@ -51,8 +54,11 @@ def assert_same(left: PathLike, right: PathLike) -> None:
     """Fail unless two datasets hold the same rows, and say which tables, variables and areas differ."""
     for dataset in left, right:
         assert_valid(dataset, "structural")
-    left = absolute(left)
-    right = absolute(right)
-    differences = _native.call("compare", left=left, right=right)
-    if differences:
-        raise AssertionError("\n  ".join([f"the datasets differ\nleft:  {left}\nright: {right}", *differences]))
+    a = load(left)
+    b = load(right)
+    if a.fingerprint == b.fingerprint:
+        return
+    fields = compare(a, b, progress=False, rows_only=True, examples=True)
+    found = _difference_text.sections(fields) or ["The values read alike, but are stored with other types or states."]
+    lines = ["the datasets differ", f"A: {a.path}", f"B: {b.path}", *fields["notes"], *found]
+    raise AssertionError(printable("\n".join(lines)))

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from rxdb import _native, database, errors
 from rxdb._arguments import PathLike, absolute
-from rxdb._display import counted, escape, html_table, printable, text_table
+from rxdb._display import counted, escape, html_table, printable, quoted, some, text_table
 from rxdb._progress import ProgressOption, reporting
 
 _FAILURES_SHOWN = 20
 _NAMES_SHOWN = 8
 _ROWS_SHOWN = 3
-_WIDEST_TEXT = 40
 
 
 class Check(NamedTuple):
@@ -32,30 +31,20 @@ class Check(NamedTuple):
         return self.failures[:_FAILURES_SHOWN] + more
 
 
-def _quoted(text: str) -> str:
-    text = " ".join(text.split())
-    return f'"{text}"' if len(text) <= _WIDEST_TEXT else f'"{text[: _WIDEST_TEXT - 3]}..."'
-
-
-def _some(items: list[str], limit: int) -> str:
-    hidden = len(items) - limit
-    return ", ".join(items[:limit]) + (f" and {hidden:,} more" if hidden > 0 else "")
-
-
 def _describe_controls(controls: dict[str, Any]) -> str:
     """Say what was read from a file of totals, and what was left out."""
-    sheet = f" in the sheet {_quoted(controls['sheet'])}" if controls["sheet"] else ""
-    used = ", ".join(f"{_quoted(heading)} as {entity}" for heading, entity in controls["columns"].items())
+    sheet = f" in the sheet {quoted(controls['sheet'])}" if controls["sheet"] else ""
+    used = ", ".join(f"{quoted(heading)} as {entity}" for heading, entity in controls["columns"].items())
     lines = [f"Compared {counted(controls['areas_compared'], 'area')} of {controls['area']}{sheet}"]
     lines.append(f"  columns used: {used}")
     for kind in "columns", "sheets":
-        names = [_quoted(name) for name in controls[f"ignored_{kind}"]]
+        names = [quoted(name) for name in controls[f"ignored_{kind}"]]
         if names:
-            lines.append(f"  {kind} left out: {_some(names, _NAMES_SHOWN)}")
+            lines.append(f"  {kind} left out: {some(names, _NAMES_SHOWN)}")
     by_reason: dict[str, list[str]] = {}
     for row in controls["skipped_rows"]:
-        by_reason.setdefault(row["reason"], []).append(f"{row['row']} {_quoted(row['text'])}")
-    lines += [f"  rows skipped ({reason}): {_some(rows, _ROWS_SHOWN)}" for reason, rows in by_reason.items()]
+        by_reason.setdefault(row["reason"], []).append(f"{row['row']} {quoted(row['text'])}")
+    lines += [f"  rows skipped ({reason}): {some(rows, _ROWS_SHOWN)}" for reason, rows in by_reason.items()]
     return "\n".join(lines)
 
 

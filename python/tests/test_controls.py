@@ -422,9 +422,17 @@ def test_assert_same_says_which_tables_variables_and_areas_differ(town_dataset, 
     with pytest.raises(AssertionError) as caught:
         assert_same(town_dataset, other)
     assert [line.strip() for line in str(caught.value).splitlines()[3:]] == [
-        "tables only in the left: FINCA",
-        "columns of HOGAR only in the left: TIPO",
-        "PERSONA, rows with another EDAD: 1 in DPTO 06007, such as 06007:2 with 67 against 68",
-        "PERSONA, rows with another NIVEL: 1 in DPTO 02007, such as 02007:3 with (not_applicable) against (missing)",
-        "ESCUELA, rows only in the left: 1 in PROV 06, such as 06:2",
+        "Tables",
+        "only in A: FINCA",
+        "Variables",
+        "only in A: HOGAR.TIPO",
+        "Counts",
+        "ESCUELA: 3 -> 2 records",
+        "in PROV: 06 Neuquén (2 -> 1)",
+        "values were not compared in 1 area, as another count shifts the records' numbers",
+        "Values",
+        "PERSONA.EDAD: changed in 1 of 6 rows, such as 06007:2 with 67 against 68",
+        "in DPTO: 06007 Capital (1)",
+        "PERSONA.NIVEL: changed in 1 of 6 rows, such as 02007:3 with not_applicable against missing",
+        "in DPTO: 02007 Capital (1)",
     ]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import rxdb
 from rxdb._display import printable
-from rxdb.cli import analyse, describe, extract, redengine
+from rxdb.cli import analyse, describe, diff, extract, redengine
 from rxdb.cli.common import Parser
 from rxdb.cli.spelling import respell
 
@@ -22,7 +22,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="rxdb", description="Turn Redatam censuses into validated, relational Parquet.")
     parser.add_argument("--version", dest="print_version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in describe, extract, analyse, redengine:
+    for module in describe, extract, diff, analyse, redengine:
         module.register(commands)
     return parser
 
