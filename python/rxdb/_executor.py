@@ -99,7 +99,8 @@ def run_task(options: str, task: Any) -> None:
         return
     # Go cannot run in a forked pool, which is Python's default on Linux, so a new interpreter does the work.
     request = json.dumps([options, task]).encode()
-    done = subprocess.run([sys.executable, "-m", __name__], input=request, stdout=subprocess.PIPE, check=True)
+    command = [_native.interpreter(), "-m", __name__]
+    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, check=True)
     if done.stdout:
         raise errors.named(*json.loads(done.stdout))
 

@@ -20,6 +20,15 @@ def library_path() -> str:
     return os.path.join(os.path.dirname(os.path.abspath(__file__)), "_lib", name)
 
 
+def interpreter() -> str:
+    """Return the Python program. Inside an application such as QGIS, sys.executable is that application."""
+    if os.path.basename(sys.executable or "").lower().startswith(("python", "pypy")):
+        return sys.executable
+    if sys.platform == "win32":
+        return os.path.join(sys.base_exec_prefix, "python.exe")
+    return os.path.join(sys.base_exec_prefix, "bin", f"python3.{sys.version_info.minor}")
+
+
 @cache
 def _load() -> tuple[Any, Any]:
     try:
@@ -36,7 +45,7 @@ def _load() -> tuple[Any, Any]:
 @cache
 def _configure() -> None:
     """Tell the core how to start RedEngine's worker processes."""
-    _run("redengine.configure", None, {"python": sys.executable, "library": library_path()})
+    _run("redengine.configure", None, {"python": interpreter(), "library": library_path()})
 
 
 @lru_cache(maxsize=1)

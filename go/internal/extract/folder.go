@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"rxdb/go/internal/base/fault"
@@ -71,6 +72,17 @@ func (j *Job) tableNames() (names []string) {
 		names = append(names, t.Entity.Name)
 	}
 	return names
+}
+
+// refuseDeviceNames fails on Windows for a table named like a device, such as AUX or CON.
+func (j *Job) refuseDeviceNames() error {
+	for _, name := range j.tableNames() {
+		if !filepath.IsLocal(name) {
+			return fault.New(fault.Schema, "Windows allows no folder named %s, so that entity cannot be extracted. "+
+				"Leave it out of `entity`, export it to a file, or rename it in the dictionary", name)
+		}
+	}
+	return nil
 }
 
 // chooseFolder points the writer at the output or at its staging folder, and returns what is there.

@@ -115,6 +115,9 @@ func begin(ctx context.Context, db engine.Database, request Request, progress fu
 	if j.plan, err = plan.New(ctx, db, request.Request); err != nil {
 		return nil, err
 	}
+	if err := j.refuseDeviceNames(); err != nil {
+		return nil, err
+	}
 	output, unlock, err := dataset.Lock(request.Output)
 	if err != nil {
 		return nil, err

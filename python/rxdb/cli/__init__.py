@@ -62,11 +62,18 @@ def _run(parser: Parser, arguments: list[str]) -> int:
     return int(outcome.exit_code)
 
 
+def _print_any_letter() -> None:
+    """Print in UTF-8 on Windows, where only the console has it by default. Elsewhere the locale is the user's choice."""
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # a legacy console lacks some letters
+    _print_any_letter()
     parser = build_parser()
     try:
         return _run(parser, arguments)

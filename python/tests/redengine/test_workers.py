@@ -76,3 +76,12 @@ def test_eight_threads_run_eight_programs_at_once(standin, tmp_path):
         database.extract(tmp_path / "out", part_rows=1, executor=threads)
     # Each program hangs until the time-out, and the first failure cancels those that have not begun.
     assert sum("BY P.X" in program for program in engine.programs()) == 8
+
+
+def test_workers_start_inside_an_application_that_embeds_python(standin, database_path, tmp_path):
+    script = "import sys; sys.executable = sys.argv[1]; import rxdb; "
+    script += "print(rxdb.open(sys.argv[2], redengine=sys.argv[3]).schema.name)"
+    engine = standin()
+    arguments = [tmp_path / "qgis-bin", database_path, engine.library]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    assert engine.process_ids()

@@ -88,23 +88,26 @@ func Rename(from, to string) error {
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 			return err
 		}
-		return os.Rename(from, to)
+		return patiently(to, func() error { return os.Rename(from, to) })
 	})
 }
 
 // Remove deletes a file, if it is there.
 func Remove(path string) error {
 	return perform("remove", path, func() error {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
+		err := patiently(path, func() error { return os.Remove(path) })
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
 		}
-		return nil
+		return err
 	})
 }
 
 // RemoveAll deletes a folder that only rxdb writes to.
 func RemoveAll(path string) error {
-	return perform("remove", path, func() error { return os.RemoveAll(path) })
+	return perform("remove", path, func() error {
+		return patiently(path, func() error { return os.RemoveAll(path) })
+	})
 }
 
 // SyncDir makes a folder's renames and removals permanent.

@@ -29,6 +29,9 @@ func Replace(path string) (*Replacement, error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, cannotWrite(path, err)
 	}
+	if err := AwaitFree(path); err != nil { // now, and not after the work of writing
+		return nil, err
+	}
 	var tag [6]byte
 	rand.Read(tag[:])
 	name := fmt.Sprintf(".rxdb-%x.tmp", tag)
@@ -41,10 +44,11 @@ func (r *Replacement) Commit() error {
 	if info, err := os.Lstat(r.path); err == nil && info.IsDir() {
 		return cannotWrite(r.path, syscall.EISDIR)
 	}
-	if err := os.Rename(r.Temporary, r.path); err != nil {
-		return cannotWrite(r.path, err)
+	err := patiently(r.path, func() error { return os.Rename(r.Temporary, r.path) })
+	if err == nil || fault.KindOf(err) == fault.Output {
+		return err
 	}
-	return nil
+	return cannotWrite(r.path, err)
 }
 
 // Discard removes the temporary file, if it was not committed.

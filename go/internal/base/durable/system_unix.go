@@ -50,6 +50,10 @@ func syncDir(path string) error {
 
 func isDiskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
 
+// An open file hinders nothing here.
+func mayPass(error) bool    { return false }
+func heldOpen(string) error { return nil }
+
 // FreeBytes is the space left for this user on a folder's disk.
 func FreeBytes(dir string) (uint64, error) {
 	var stat unix.Statfs_t

@@ -28,6 +28,28 @@ func isDiskFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
 }
 
+// mayPass reports whether an open file may have caused err. Renaming over one is refused as "access denied".
+func mayPass(err error) bool {
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
+}
+
+// heldOpen asks for the right to delete a file, and returns the refusal if its being open is the reason.
+func heldOpen(path string) error {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return nil
+	}
+	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	handle, err := windows.CreateFile(name, windows.DELETE, shared, nil, windows.OPEN_EXISTING, 0, 0)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return err
+	}
+	if err == nil {
+		windows.CloseHandle(handle)
+	}
+	return nil
+}
+
 // FreeBytes is the space left for this user on a folder's disk.
 func FreeBytes(dir string) (free uint64, err error) {
 	name, err := windows.UTF16PtrFromString(dir)

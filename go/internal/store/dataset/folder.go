@@ -112,8 +112,13 @@ func (f *Folder) Put(name string, document any) (string, error) {
 	return file.Commit()
 }
 
-// Remove deletes files, and the folders that this empties.
+// Remove deletes files, and the folders that this empties. If another program holds one open, it deletes none.
 func (f *Folder) Remove(names []string) error {
+	for _, name := range names {
+		if err := durable.AwaitFree(f.path(name)); err != nil {
+			return fault.New(fault.Output, "%w with `resume=True`. The dataset is unchanged", err)
+		}
+	}
 	for _, name := range names {
 		if err := f.unseal(); err != nil {
 			return err

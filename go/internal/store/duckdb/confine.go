@@ -65,7 +65,7 @@ func (db *DB) confine(ctx context.Context, paths []string, settings ...string) e
 	}
 	var quoted []string
 	for _, path := range paths {
-		quoted = append(quoted, Text(path), Path(path))
+		quoted = append(quoted, Text(withoutVerbatimPrefix(path)), Path(path))
 	}
 	return s.execute(fmt.Sprintf(`SET allowed_paths = [%s];
 		SET enable_external_access = false;

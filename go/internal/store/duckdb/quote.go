@@ -28,5 +28,13 @@ func Path(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return Text(globEscaper.Replace(path))
+	return Text(globEscaper.Replace(withoutVerbatimPrefix(path)))
+}
+
+// withoutVerbatimPrefix drops the \\?\ of a Windows path, which DuckDB takes for a pattern however it is written.
+func withoutVerbatimPrefix(absolute string) string {
+	if share, ok := strings.CutPrefix(absolute, `\\?\UNC\`); ok {
+		return `\\` + share
+	}
+	return strings.TrimPrefix(absolute, `\\?\`)
 }
