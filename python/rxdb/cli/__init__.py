@@ -63,7 +63,7 @@ def _run(parser: Parser, arguments: list[str]) -> int:
 
 
 def _print_any_letter() -> None:
-    """Print in UTF-8 on Windows, where only the console has it by default. Elsewhere the locale is the user's choice."""
+    """Print in UTF-8 on Windows, where only the console has it by default. Elsewhere the locale decides."""
     encoding = "utf-8" if sys.platform == "win32" else None
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -68,7 +68,9 @@ func (s datasetSource) scanBareRoot(request Request) (*Scan, error) {
 		return nil, err
 	}
 	scan := newScan(1, request.Limit)
-	open := func(_ *readers, _ int, rows []column.Span) storedBatch { return &datasetBatch{wanted: rows, rows: rows[0]} }
+	open := func(_ *readers, _ int, rows []column.Span) storedBatch {
+		return &datasetBatch{wanted: rows, rows: rows[0]}
+	}
 	scan.each = func(_ context.Context, visit func(segment) error) error {
 		return visit(segment{batches: [][]column.Span{{{Hi: 1}}}, open: open})
 	}
