@@ -4,15 +4,14 @@ import (
 	"slices"
 
 	"rxdb/go/internal/analysis/codebook"
-	"rxdb/go/internal/analysis/export/output"
+	"rxdb/go/internal/analysis/scan"
 	"rxdb/go/internal/model/schema"
 )
 
 type schemaRequest struct {
 	Schema uint64 `json:"schema"`
 	Name   string `json:"name"`
-	Format string `json:"format"`
-	output.Destination
+	codebook.Request
 }
 
 func (r schemaRequest) handle() uint64 { return r.Schema }
@@ -51,6 +50,12 @@ func init() {
 		return places(s, codebook.Search(s, request.Name)...), nil
 	})
 	onSchema("schema.export", func(c *call, s *schema.Schema, request schemaRequest) (any, error) {
-		return nil, codebook.Export(c, s, request.Format, request.Destination)
+		return nil, codebook.Export(c, s, request.Request)
+	})
+	onRecords("frequencies.export", func(c *call, source scan.Source, request struct {
+		sourceRequest
+		codebook.Request
+	}) (any, error) {
+		return codebook.ExportWithFrequencies(c, source, request.Request, c.reportStage)
 	})
 }

@@ -32,6 +32,10 @@ func (c *call) keepTable(table *result.Table, err error) (any, error) {
 	}, nil
 }
 
+func (c *call) reportStage(stage string, done, total int64) {
+	c.report(progress{Stage: stage, Done: done, Total: total})
+}
+
 func init() {
 	onTable("table.stream", func(c *call, table *result.Table, _ tableRequest) (any, error) {
 		return exportStream(table, c.extend()), nil
@@ -52,8 +56,6 @@ func init() {
 		tableRequest
 		export.Request
 	}) (any, error) {
-		return export.Write(c, table, request.Request, func(stage string, done, total int64) {
-			c.report(progress{Stage: stage, Done: done, Total: total})
-		})
+		return export.Write(c, table, request.Request, c.reportStage)
 	})
 }

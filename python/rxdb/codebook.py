@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -9,6 +10,7 @@ from rxdb import _native
 from rxdb._arguments import PathLike, absolute
 from rxdb._display import counted, escape, html_table, printable, text_table
 from rxdb._files import format_of
+from rxdb._progress import ProgressOption, reporting
 
 T = TypeVar("T")
 
@@ -160,6 +162,14 @@ class Entity:
         return f"<p><b>{escape(self.name)}</b> {escape(self.label)}</p>{self.variables._repr_html_()}"
 
 
+class Records(NamedTuple):
+    """Where a schema's frequencies come from. It is not the source itself, which holds the schema."""
+
+    source: _native.Handle
+    skip_unavailable: bool
+    note_category: type[Warning]
+
+
 class Schema:
     """The tree of entities. Names are matched without regard to case, aliases included.
 
@@ -168,7 +178,8 @@ class Schema:
         warnings: what `inspect` found worth knowing.
     """
 
-    def __init__(self, description: dict[str, Any]) -> None:
+    def __init__(self, description: dict[str, Any], records: Records) -> None:
+        self._records = records
         self._handle: _native.Handle = description["handle"]
         self._fields: dict[str, Any] = description["schema"]
         self.name: str = self._fields["name"]
@@ -197,11 +208,36 @@ class Schema:
     def _at(self, places: list[list[int]]) -> list[Variable]:
         return [self.entities[entity].variables[variable] for entity, variable in places]
 
-    def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> str:
-        """Write the codebook as CSV or as one self-contained HTML page, and return its path."""
+    def export(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        language: str = "en",
+        frequencies: bool = False,
+        overwrite: bool = False,
+        progress: ProgressOption = None,
+    ) -> str:
+        """Write the codebook as CSV or as one self-contained HTML page, and return its path.
+
+        Args:
+            language: of the headings and of rxdb's other words: "en", "es" or "pt".
+            frequencies: read the records, and show each variable's unweighted counts on the page as bars.
+            overwrite: replace a file that exists.
+        """
         path = absolute(path)
         format = format_of(path, format, ("csv", "html"))
-        _native.call("schema.export", schema=self._handle, path=path, overwrite=bool(overwrite), format=format)
+        request = {"path": path, "format": format, "language": language, "overwrite": bool(overwrite)}
+        if not frequencies:
+            _native.call("schema.export", schema=self._handle, **request)
+            return path
+        source, skip_unavailable, note_category = self._records
+        with reporting(progress) as report:
+            notes = _native.call(
+                "frequencies.export", report, source=source, skip_unavailable=skip_unavailable, **request
+            )
+        for note in notes or ():
+            warnings.warn(note, note_category, stacklevel=2)
         return path
 
     def to_dict(self) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class Database(Source):
 
     def inspect(self) -> Schema:
         """The codebook, with every entity's rows, the source's hashes, the engine's capabilities and any warnings."""
-        return Schema(_native.call("inspect", source=self._handle))
+        return self._schema_of(_native.call("inspect", source=self._handle))
 
     def plan(
         self,

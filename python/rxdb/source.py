@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from rxdb import _groups, _native
 from rxdb._arguments import Code, Names, PathLike, Selection, absolute, areas, names, positive, some_names
-from rxdb.codebook import Category, Listing, Schema
+from rxdb.codebook import Category, Listing, Records, Schema
 from rxdb.errors import SubsetWarning
 from rxdb.table import Table
 
@@ -39,8 +39,11 @@ class Source:
         """The codebook."""
         changed = _native.call("schema", source=self._handle, known=self._schema and self._schema._handle)
         if changed or self._schema is None:
-            self._schema = Schema(changed)
+            self._schema = self._schema_of(changed)
         return self._schema
+
+    def _schema_of(self, description: dict[str, Any]) -> Schema:
+        return Schema(description, Records(self._handle, self._skip_unavailable, self._note_category))
 
     def define(
         self: S,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import polars
     import pyarrow
 
-EXPORT_FORMATS = ("csv", "tsv", "sav", "dta", "xpt")
+EXPORT_FORMATS = ("csv", "tsv", "xlsx", "parquet", "sav", "dta", "xpt")
 _SHOWN_WHOLE = 60
 _SHOWN_OF_MORE = 10
 
@@ -113,23 +113,25 @@ class Table:
         format: str | None = None,
         *,
         delimiter: str | None = None,
+        decimal: str | None = None,
         language: str = "en",
         overwrite: bool = False,
         memory_limit: int | None = None,
         progress: ProgressOption = None,
     ) -> Export:
-        """Write the table as CSV or TSV, or for SPSS (sav), Stata (dta) or SAS (xpt).
+        """Write the table as CSV, TSV or Parquet, or for Excel (xlsx), SPSS (sav), Stata (dta) or SAS (xpt).
 
         Args:
             format: by default, the path's extension.
             delimiter: between the fields of a CSV file; a comma by default.
+            decimal: the mark in a CSV file's numbers: "." or ",". By default a comma if the delimiter is ";".
             language: of the words that rxdb itself puts in the file: "en", "es" or "pt".
             overwrite: replace a file that exists.
             memory_limit: the bytes of a query's result to hold while a file is laid out. The rest waits on disk.
         """
         path = absolute(path)
         request = {"path": path, "format": format_of(path, format, EXPORT_FORMATS), "overwrite": bool(overwrite)}
-        options = {"delimiter": delimiter, "language": language, "memory_limit": memory_limit}
+        options = {"delimiter": delimiter, "decimal": decimal, "language": language, "memory_limit": memory_limit}
         with reporting(progress) as report:
             outcome = _native.call("table.export", report, table=self._handle, **request, **options)
         written = Export(path, outcome["rows"], dict(outcome["renamed"] or ()))
@@ -137,6 +139,12 @@ class Table:
         for note in written.notes:
             warnings.warn(note, ExportWarning, stacklevel=2)
         return written
+
+    def _export_to_stdout(self, format: str, progress: ProgressOption, **options: str | None) -> None:
+        with reporting(progress) as report:
+            outcome = _native.call("table.export", report, table=self._handle, stdout=True, format=format, **options)
+        if outcome["reader_left"]:
+            raise BrokenPipeError
 
     def _preview(self) -> tuple[str, list[list[Any]]]:
         wanted = _SHOWN_OF_MORE if self._rows > _SHOWN_WHOLE else _SHOWN_WHOLE + 1

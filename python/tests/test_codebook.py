@@ -2,11 +2,14 @@
 
 import csv
 import hashlib
+import re
+from html import unescape
 from pathlib import Path
 
 import pytest
 
 import rxdb
+from support import classic
 
 
 def test_entities_and_variables(town_source):
@@ -67,6 +70,59 @@ def test_html_is_self_contained_and_labels_stay_text(town_source, tmp_path):
     assert "http" not in page and "src=" not in page
     for html in page, schema._repr_html_(), schema.variable("NOTA")._repr_html_(), schema.search("nota")._repr_html_():
         assert "&lt;script&gt;alert" in html and "<script>alert" not in html
+
+
+def bars(page, variable):
+    """The code, label, count and percentage of each of a variable's bars."""
+    row = page.split(f"<b>{variable}</b>")[1].split('class="variable"')[0]
+    cells = r'<td>(.*?)</td> <td>(.*?)</td> <td class="bar">.*?"number">(.*?)</td> <td class="number">(.*?)</td>'
+    return [tuple(map(unescape, bar)) for bar in re.findall(cells, row)]
+
+
+def test_the_codebook_speaks_spanish_and_portuguese(town_path, tmp_path, cli):
+    options = "--missing", "PERSONA.EDAD=67", "--language"
+    assert cli("inspect", town_path, *options, "es", "--output", tmp_path / "c.html").status == 0
+    page = (tmp_path / "c.html").read_text("utf-8")
+    for text in 'lang="es"', ">No aplica<", "Categorías (3)", "1 a 5", "dentro de HOGAR", "67 se lee como sin dato":
+        assert text in page
+    assert not re.search("Label|Missing|Search|within|read as|Frequencies|Frecuencias", page)
+    cli("inspect", town_path, *options, "pt", "--output", tmp_path / "c.csv")
+    with open(tmp_path / "c.csv", encoding="utf-8-sig", newline="") as file:
+        decided = [(row["variavel"], row["decisao"]) for row in csv.DictReader(file) if row["decisao"]]
+    assert decided == [("EDAD", "67 é lido como sem informação: sem informação a pedido")]
+    assert "en, es, pt" in cli("inspect", town_path, *options, "fr", "--output", tmp_path / "d.csv").err
+
+
+def test_frequencies_show_as_bars(town_source, tmp_path):
+    source = town_source.define("PERSONA.old", "EDAD > 41")
+    page = Path(source.schema.export(tmp_path / "c.html", frequencies=True)).read_text("utf-8")
+    assert bars(page, "NIVEL") == [
+        ("2", "Otro", "1", "16.7%"),
+        ("3", "Otro", "1", "16.7%"),
+        ("5", "", "1", "16.7%"),
+        ("", "Missing", "1", "16.7%"),
+        ("", "Not applicable", "2", "33.3%"),
+    ]
+    assert [bar[2] for bar in bars(page, "old")] == ["3", "2", "1"]
+    assert 'style="width:33.3%"' in page
+    with pytest.raises(rxdb.UsageError, match="html"):
+        source.schema.export(tmp_path / "c.csv", frequencies=True)
+
+
+def test_many_values_are_binned_or_capped(tmp_path):
+    variables = [
+        classic.Variable("AGE", list(range(100))),
+        classic.Variable("SHARE", [n / 100 for n in range(100)], "DBL"),
+        classic.Variable("JOB", [min(n, 49) for n in range(100)], categories={n: f"<i>{'x' * n}" for n in range(50)}),
+        classic.Variable("NAME", [f"name {n}" for n in range(100)]),
+    ]
+    path = classic.write(tmp_path / "db", classic.Entity("ROOT", children=[classic.Entity("ROW", [100], variables)]))
+    page = Path(rxdb.open(path).schema.export(tmp_path / "c.html", frequencies=True)).read_text("utf-8")
+    assert bars(page, "AGE") == [("", f"{n} to {n + 4}", "5", "5.0%") for n in range(0, 100, 5)]
+    assert bars(page, "SHARE") == [("", f"{n / 20:g} to under {(n + 1) / 20:g}", "5", "5.0%") for n in range(20)]
+    assert bars(page, "JOB")[24:] == [("49", "<i>" + "x" * 49, "51", "51.0%"), ("", "Other values", "25", "25.0%")]
+    assert bars(page, "NAME") == [("", "Valid", "100", "100.0%")]
+    assert "<i>" not in page
 
 
 def test_the_schema_shows_as_a_tree_with_counts(town_database):

@@ -57,7 +57,7 @@ def _run(parser: Parser, arguments: list[str]) -> int:
     else:
         remarks = [_in_our_words(parser, remark) for remark in outcome.remarks]
         for text in filter(None, [printable(outcome.text), *remarks]):
-            print(text)
+            print(text, file=sys.stderr if outcome.fills_stdout else sys.stdout)
     sys.stdout.flush()
     return int(outcome.exit_code)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import rxdb
@@ -18,10 +19,13 @@ _ROWS_PRINTED = 100_000
 
 def _add_output(parser: common.Parser, required: bool = False) -> None:
     group = parser.add_argument_group("writing a file")
-    group.add_argument("--output", "-o", required=required, metavar="FILE", help="its extension gives the format")
+    group.add_argument(
+        "--output", "-o", required=required, metavar="FILE", help="its extension gives the format; - is CSV on stdout"
+    )
     group.add_argument("--format", choices=EXPORT_FORMATS, help="sav is SPSS, dta is Stata and xpt is SAS transport")
     group.add_argument("--delimiter", help="between CSV fields: one character, or tab (default: a comma)")
-    group.add_argument("--language", default="en", metavar="en|es|pt", help="of the words that rxdb itself writes")
+    group.add_argument("--decimal", metavar=".|,", help='in CSV numbers (default: a comma with --delimiter ";")')
+    common.add_language(group)
     group.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
     group.add_argument("--memory-limit", type=int, metavar="BYTES", help="beyond which a query uses the disk")
 
@@ -56,7 +60,9 @@ def register(commands: Commands) -> None:
     deriving.add_options(parser)
     _add_output(parser)
 
-    parser = common.command(commands, "export", export, "write records as CSV, or for SPSS, Stata or SAS")
+    parser = common.command(
+        commands, "export", export, "write records as CSV or Parquet, or for Excel, SPSS, Stata or SAS"
+    )
     _add_rows(parser)
     common.add_names(parser, "--columns", "of the entity or its ancestors (default: its keys and variables)")
     parser.add_argument("--states", action="store_true", help="add columns that say why a value is null")
@@ -115,10 +121,13 @@ def export(options: Options) -> Outcome:
 def _deliver(table: rxdb.Table, options: Options) -> Outcome:
     if options.output is None:
         return _print(table, options)
+    if options.output == "-":
+        return _pipe(table, options)
     written = table.export(
         options.output,
         options.format,
-        delimiter="\t" if options.delimiter in ("tab", r"\t") else options.delimiter,
+        delimiter=_delimiter(options),
+        decimal=options.decimal,
         language=options.language,
         overwrite=options.overwrite,
         memory_limit=options.memory_limit,
@@ -129,14 +138,27 @@ def _deliver(table: rxdb.Table, options: Options) -> Outcome:
     return Outcome(written._asdict() | _notes(table, *written.notes), "\n".join(lines), remarks=table._remarks)
 
 
+def _delimiter(options: Options) -> str | None:
+    return "\t" if options.delimiter in ("tab", r"\t") else options.delimiter
+
+
+def _pipe(table: rxdb.Table, options: Options) -> Outcome:
+    if options.json:
+        raise rxdb.UsageError("--json and --output - would share stdout; leave one out")
+    shows_progress = not options.quiet and not sys.stdout.isatty()  # a bar would be drawn among the rows
+    text = {"delimiter": _delimiter(options), "decimal": options.decimal, "language": options.language}
+    table._export_to_stdout(options.format or "csv", shows_progress, **text)
+    return Outcome({}, "", remarks=table._remarks, fills_stdout=True)
+
+
 def _notes(table: rxdb.Table, *more: str) -> dict[str, object]:
     said = {"notes": [*table.notes, *more], "hidden": table.hidden}
     return {key: value for key, value in said.items() if value}
 
 
 def _print(table: rxdb.Table, options: Options) -> Outcome:
-    if options.format or options.delimiter:
-        raise rxdb.UsageError("--format and --delimiter describe a file; name it with --output")
+    if options.format or options.delimiter or options.decimal:
+        raise rxdb.UsageError("--format, --decimal and --delimiter describe a file; name it with --output")
     rows = table.head(_ROWS_PRINTED + 1)._values()
     if len(rows) > _ROWS_PRINTED:
         raise rxdb.UsageError(f"the result has over {_ROWS_PRINTED:,} rows; write it to a file with --output")

@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     exit_code: int = 0
     # Said after the text, with options spelled as the command takes them.
     remarks: Sequence[str] = ()
+    # The command has written data there, so the remarks go to stderr.
+    fills_stdout: bool = False
 
 
 class Parser(argparse.ArgumentParser):
@@ -50,6 +52,10 @@ def add_selection(parser: Parser) -> None:
     parser.add_argument(
         "--selection", action="append", metavar="ENTITY=CODE", help="only this area; repeat it for several"
     )
+
+
+def add_language(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--language", default="en", metavar="en|es|pt", help="of the words that rxdb itself writes")
 
 
 def pairs(text: str) -> list[tuple[str, str]]:

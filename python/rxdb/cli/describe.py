@@ -32,6 +32,8 @@ def register(commands: Commands) -> None:
     view.add_argument("--variable", metavar="NAME", help="show one variable with its categories")
     view.add_argument("--entity", metavar="NAME", help="list one entity's variables")
     view.add_argument("--output", metavar="FILE", help="write the codebook as .csv or .html")
+    parser.add_argument("--frequencies", action="store_true", help="show each variable's counts in the .html, as bars")
+    common.add_language(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace the output file")
 
     parser = common.command(commands, "areas", areas, "find areas' codes by name")
@@ -67,9 +69,17 @@ def sample(options: Options) -> Outcome:
 
 
 def inspect(options: Options) -> Outcome:
+    if options.output is None and (options.frequencies or options.language != "en"):
+        raise rxdb.UsageError("--frequencies and --language describe a file; name it with --output")
     source = common.open_source(options)
     if options.output is not None:
-        path = source.schema.export(options.output, overwrite=options.overwrite)
+        path = source.schema.export(
+            options.output,
+            language=options.language,
+            frequencies=options.frequencies,
+            overwrite=options.overwrite,
+            progress=not options.quiet,
+        )
         return Outcome({"path": path}, f"Wrote {path}")
     if options.variable is not None:
         variable = source.schema.variable(options.variable)

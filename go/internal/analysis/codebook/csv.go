@@ -6,19 +6,17 @@ import (
 	"strconv"
 
 	"rxdb/go/internal/analysis/export/delimited"
+	"rxdb/go/internal/base/words"
 	"rxdb/go/internal/model/schema"
 )
 
-const csvHeader = "entity,variable,alias,label,type,range,documentation,weight," +
-	"missing,not_applicable,code,category,decision\n"
-
 // CSV has a row for each code that has a label or a decision, and one for each variable that has none.
-func CSV(s *schema.Schema) []byte {
-	out := []byte(delimited.ByteOrderMark + csvHeader)
+func CSV(s *schema.Schema, language words.Language) []byte {
+	out := []byte(delimited.ByteOrderMark + words.CodebookColumns.In(language) + "\n")
 	for _, e := range s.Entities {
 		for _, v := range e.Variables {
-			start := variableFields(v)
-			rows := codeFields(v)
+			start := variableFields(v, language)
+			rows := codeFields(v, language)
 			if len(rows) == 0 {
 				rows = [][]byte{[]byte(",,")}
 			}
@@ -32,8 +30,8 @@ func CSV(s *schema.Schema) []byte {
 	return out
 }
 
-func variableFields(v *schema.Variable) (row []byte) {
-	texts := []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v), v.Documentation}
+func variableFields(v *schema.Variable, language words.Language) (row []byte) {
+	texts := []string{v.Entity.Name, v.Name, v.Alias, v.Label, string(v.Kind), ranges(v, language), v.Documentation}
 	for _, text := range texts {
 		row = delimited.AppendText(row, text)
 		row = append(row, ',')
@@ -42,11 +40,11 @@ func variableFields(v *schema.Variable) (row []byte) {
 }
 
 // codeFields gives the code, label and decision of each of a variable's rows.
-func codeFields(v *schema.Variable) (rows [][]byte) {
+func codeFields(v *schema.Variable, language words.Language) (rows [][]byte) {
 	categories := slices.Clone(v.ValueLabels())
 	decisions := map[string]string{}
 	for _, d := range v.Decisions {
-		decisions[d.Code] = d.String()
+		decisions[d.Code] = decision(d, language)
 		sameCode := func(c schema.Category) bool { return c.Code == d.Code }
 		if !slices.ContainsFunc(categories, sameCode) {
 			categories = append(categories, schema.Category{Code: d.Code})
@@ -57,8 +55,8 @@ func codeFields(v *schema.Variable) (rows [][]byte) {
 		row = append(row, ',')
 		row = delimited.AppendText(row, category.Label)
 		row = append(row, ',')
-		if decision := decisions[category.Code]; decision != "" {
-			row = delimited.AppendText(row, decision)
+		if said := decisions[category.Code]; said != "" {
+			row = delimited.AppendText(row, said)
 		}
 		rows = append(rows, row)
 	}

@@ -4,11 +4,16 @@ package export
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"rxdb/go/internal/analysis/export/delimited"
+	"rxdb/go/internal/analysis/export/joined"
 	"rxdb/go/internal/analysis/export/output"
 	"rxdb/go/internal/analysis/export/statistical"
+	"rxdb/go/internal/analysis/export/workbook"
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/words"
@@ -18,8 +23,11 @@ import (
 type Request struct {
 	output.Destination
 	Format string `json:"format"`
-	// Delimiter is nil for the format's own.
+	// Stdout sends text to the process's standard output, in place of the destination.
+	Stdout bool `json:"stdout"`
+	// Delimiter and Decimal are nil for the format's own.
 	Delimiter   *string `json:"delimiter"`
+	Decimal     *string `json:"decimal"`
 	Language    string  `json:"language"`
 	MemoryLimit int64   `json:"memory_limit"`
 }
@@ -28,8 +36,9 @@ type writer func(ctx context.Context, job *output.Job) error
 
 func (r Request) writer() (writer, error) {
 	if usual, isText := map[string]string{"csv": ",", "tsv": "\t"}[r.Format]; isText {
-		delimiter := *cmp.Or(r.Delimiter, &usual)
-		return func(ctx context.Context, job *output.Job) error { return delimited.Write(ctx, job, delimiter) }, nil
+		dialect, err := delimited.NewDialect(*cmp.Or(r.Delimiter, &usual), r.Decimal)
+		dialect.Unmarked = r.Stdout
+		return dialect.Write, err
 	}
 	write, known := binaryWriters[r.Format]
 	switch {
@@ -37,14 +46,20 @@ func (r Request) writer() (writer, error) {
 		return nil, fault.New(fault.Usage, "there is no format %q", r.Format)
 	case r.Delimiter != nil:
 		return nil, fault.New(fault.Usage, "a %s file has no delimiter", r.Format)
+	case r.Decimal != nil:
+		return nil, fault.New(fault.Usage, "a %s file holds numbers as numbers, so it takes no `decimal`", r.Format)
+	case r.Stdout:
+		return nil, fault.New(fault.Usage, "only csv and tsv go to standard output; name a file for %s", r.Format)
 	}
 	return write, nil
 }
 
 var binaryWriters = map[string]writer{
-	"dta": statistical.Stata,
-	"sav": statistical.SPSS,
-	"xpt": statistical.SAS,
+	"dta":     statistical.Stata,
+	"sav":     statistical.SPSS,
+	"xpt":     statistical.SAS,
+	"xlsx":    workbook.Write,
+	"parquet": joined.Write,
 }
 
 // Write makes the file whole or not at all. Where columns are renamed, a second file beside it lists them.
@@ -59,6 +74,14 @@ func Write(
 	if job.Language, err = words.Parse(request.Language); err != nil {
 		return nil, err
 	}
+	if request.Stdout {
+		return &job.Outcome, writeToStdout(ctx, job, write)
+	}
+	if request.Format == "xlsx" {
+		if err := workbook.CheckSize(table.Rows, table.Schema.NumFields()); err != nil {
+			return nil, err
+		}
+	}
 	err = request.Destination.Write(ctx, func(temporary string) (err error) {
 		if job.File, err = os.Create(temporary); err != nil {
 			return output.CannotWrite(err)
@@ -70,6 +93,17 @@ func Write(
 		return writeNames(ctx, request.Destination, job.Renamed)
 	})
 	return &job.Outcome, err
+}
+
+func writeToStdout(ctx context.Context, job *output.Job, write writer) error {
+	signal.Ignore(syscall.SIGPIPE) // as Python does; otherwise Go ends the process with nothing cleaned up
+	job.File = os.Stdout
+	err := write(ctx, job)
+	if errors.Is(err, syscall.EPIPE) {
+		job.ReaderLeft = true
+		return nil
+	}
+	return err
 }
 
 func writeNames(ctx context.Context, beside output.Destination, renamed [][2]string) error {

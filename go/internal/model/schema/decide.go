@@ -53,15 +53,18 @@ type Decision struct {
 	Reason string `json:"reason"`
 }
 
-func (d Decision) String() string {
-	subject := d.Code
-	if d.Label != "" {
-		subject += ` "` + d.Label + `"`
+func (d Decision) String() string { return d.Subject() + " is read as " + d.State + ": " + d.Reason }
+
+// Subject is the code, with its label if it has one.
+func (d Decision) Subject() string {
+	if d.Label == "" {
+		return d.Code
 	}
-	return subject + " is read as " + d.State + ": " + d.Reason
+	return d.Code + ` "` + d.Label + `"`
 }
 
-func (d Decision) state() column.State {
+// ReadAs is the state that the decision names.
+func (d Decision) ReadAs() column.State {
 	return column.State(slices.Index(column.StateNames[:], d.State))
 }
 

@@ -17,7 +17,7 @@ func (v *Variable) NullCode(state column.State) *float64 {
 		return nil
 	}
 	decision, decided := v.decision(FormatCode(v.ValueOf(*code)))
-	if decided && decision.state() == column.Valid {
+	if decided && decision.ReadAs() == column.Valid {
 		return nil
 	}
 	return code
@@ -26,7 +26,7 @@ func (v *Variable) NullCode(state column.State) *float64 {
 // NoAnswers lists the values that are stored as they are, and read as null.
 func (v *Variable) NoAnswers() []Decision {
 	return slices.DeleteFunc(slices.Clone(v.Decisions), func(d Decision) bool {
-		return d.state() == column.Valid || v.isDeclaredNull(d.Code)
+		return d.ReadAs() == column.Valid || v.isDeclaredNull(d.Code)
 	})
 }
 
@@ -42,7 +42,7 @@ func (v *Variable) isDeclaredNull(value string) bool {
 // ReadsAsNull reports whether a value, as column.Values.Format writes it, is null when read.
 func (v *Variable) ReadsAsNull(value string) bool {
 	if decision, decided := v.decision(value); decided {
-		return decision.state() != column.Valid
+		return decision.ReadAs() != column.Valid
 	}
 	return v.isDeclaredNull(value)
 }
@@ -77,7 +77,7 @@ func (v *Variable) Settling() (recodings []Recoding) {
 // Hiding lists the NoAnswers as recodings.
 func (v *Variable) Hiding() (recodings []Recoding) {
 	for _, decision := range v.NoAnswers() {
-		recodings = append(recodings, Recoding{Value: decision.Code, From: column.Valid, To: decision.state()})
+		recodings = append(recodings, Recoding{Value: decision.Code, From: column.Valid, To: decision.ReadAs()})
 	}
 	return recodings
 }

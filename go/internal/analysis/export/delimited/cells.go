@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,7 @@ func looksLikeFormula(text string) bool {
 	return start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0
 }
 
-func newCellWriter(column arrow.Array) cellWriter {
+func newCellWriter(column arrow.Array, decimal byte, wording func(string) string) cellWriter {
 	var write cellWriter
 	switch a := column.(type) {
 	case *array.Int32:
@@ -43,17 +44,20 @@ func newCellWriter(column arrow.Array) cellWriter {
 	case *array.Decimal128:
 		write = func(out []byte, row int) []byte { return append(out, result.Decimal(a, row)...) }
 	case *array.Dictionary:
-		entry := newCellWriter(a.Dictionary())
+		entry := newCellWriter(a.Dictionary(), decimal, wording)
 		fields := make([][]byte, a.Dictionary().Len())
 		for i := range fields {
 			fields[i] = entry(nil, i)
 		}
 		write = func(out []byte, row int) []byte { return append(out, fields[a.GetValueIndex(row)]...) }
 	default:
-		write = func(out []byte, row int) []byte { return AppendText(out, a.ValueStr(row)) }
+		write = func(out []byte, row int) []byte { return AppendText(out, wording(a.ValueStr(row))) }
 		if id := a.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) || id == arrow.BOOL {
 			write = func(out []byte, row int) []byte { return append(out, a.ValueStr(row)...) }
 		}
+	}
+	if id := column.DataType().ID(); decimal != '.' && (arrow.IsFloating(id) || id == arrow.DECIMAL128) {
+		write = withDecimalMark(write, decimal)
 	}
 	if column.NullN() == 0 {
 		return write
@@ -63,6 +67,17 @@ func newCellWriter(column arrow.Array) cellWriter {
 			return out
 		}
 		return write(out, row)
+	}
+}
+
+func withDecimalMark(number cellWriter, mark byte) cellWriter {
+	return func(out []byte, row int) []byte {
+		start := len(out)
+		out = number(out, row)
+		if point := bytes.IndexByte(out[start:], '.'); point >= 0 {
+			out[start+point] = mark
+		}
+		return out
 	}
 }
 

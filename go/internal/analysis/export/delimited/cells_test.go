@@ -23,7 +23,7 @@ func TestIntegersAreWrittenAsStrconvWritesThem(t *testing.T) {
 		builder.Append(value)
 		want[row] = strconv.FormatInt(value, 10)
 	}
-	write := newCellWriter(array.NewSlice(builder.NewArray(), skipped, rows))
+	write := newCellWriter(array.NewSlice(builder.NewArray(), skipped, rows), '.', nil)
 	for row, text := range want[skipped:] {
 		if got := string(write(nil, row)); got != text {
 			t.Errorf("row %d is %q, not %q", row, got, text)

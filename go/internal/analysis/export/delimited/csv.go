@@ -20,19 +20,46 @@ const ByteOrderMark = "\ufeff"
 // rowsPerPiece is the unit of parallel formatting.
 const rowsPerPiece = 4096
 
-// Write writes UTF-8. Text is always quoted and null is an empty field.
-func Write(ctx context.Context, job *output.Job, delimiter string) error {
-	if !canDelimit(delimiter) {
-		return fault.New(fault.Usage,
-			"%q cannot be the delimiter; use one character such as a comma, semicolon or tab", delimiter)
+// Dialect is how a file's fields are written.
+type Dialect struct {
+	delimiter string
+	decimal   string
+	// Unmarked leaves out the byte-order mark, which the next program of a pipeline would take for text.
+	Unmarked bool
+}
+
+// NewDialect checks the two marks. Without a decimal mark, a semicolon brings a comma, as spreadsheets pair them.
+func NewDialect(delimiter string, decimal *string) (Dialect, error) {
+	d := Dialect{delimiter: delimiter, decimal: "."}
+	if decimal != nil {
+		d.decimal = *decimal
+	} else if delimiter == ";" {
+		d.decimal = ","
 	}
-	if _, err := job.Write(header(job.Table.Schema, delimiter)); err != nil {
+	switch {
+	case !canDelimit(delimiter):
+		return d, fault.New(fault.Usage,
+			"%q cannot be the delimiter; use one character such as a comma, semicolon or tab", delimiter)
+	case d.decimal != "." && d.decimal != ",":
+		return d, fault.New(fault.Usage, "`decimal` is a point or a comma, and not %q", d.decimal)
+	case d.decimal == delimiter:
+		return d, fault.New(fault.Usage, "a comma cannot mark both decimals and fields; add `delimiter=\";\"`")
+	}
+	return d, nil
+}
+
+// Write writes UTF-8. Text is always quoted and null is an empty field.
+func (d Dialect) Write(ctx context.Context, job *output.Job) error {
+	if _, err := job.Write(d.header(job.Table.Schema)); err != nil {
 		return err
 	}
 	return job.WriteRows(ctx, job.Table, rowsPerPiece, func(batch arrow.RecordBatch, _ int64) output.Formatter {
-		cells := cellWriters(batch)
+		cells := make([]cellWriter, batch.NumCols())
+		for i, values := range batch.Columns() {
+			cells[i] = newCellWriter(values, d.decimal[0], job.Wording(i))
+		}
 		return func(out []byte, rows column.Span) ([]byte, error) {
-			return appendRows(out, cells, delimiter, rows.Lo, rows.Hi), nil
+			return appendRows(out, cells, d.delimiter, rows.Lo, rows.Hi), nil
 		}
 	})
 }
@@ -47,23 +74,17 @@ func canDelimit(delimiter string) bool {
 	return !alphanumeric && !strings.ContainsRune("\"\r\n.-+", character)
 }
 
-func header(s *arrow.Schema, delimiter string) []byte {
-	header := []byte(ByteOrderMark)
+func (d Dialect) header(s *arrow.Schema) (header []byte) {
+	if !d.Unmarked {
+		header = []byte(ByteOrderMark)
+	}
 	for i, field := range s.Fields() {
 		if i > 0 {
-			header = append(header, delimiter...)
+			header = append(header, d.delimiter...)
 		}
 		header = AppendText(header, field.Name)
 	}
 	return append(header, '\n')
-}
-
-func cellWriters(batch arrow.RecordBatch) []cellWriter {
-	cells := make([]cellWriter, batch.NumCols())
-	for i, values := range batch.Columns() {
-		cells[i] = newCellWriter(values)
-	}
-	return cells
 }
 
 func appendRows(out []byte, cells []cellWriter, delimiter string, from, to int) []byte {

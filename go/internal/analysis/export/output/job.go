@@ -18,7 +18,7 @@ import (
 // Job is one table on its way into a file.
 type Job struct {
 	Table *result.Table
-	// File is new and empty.
+	// File is new and empty or, for text, may be standard output.
 	File     *os.File
 	Language words.Language
 	// MemoryLimit is the bytes of a query's result to hold, where it must be read twice. 0 is a default.
@@ -35,6 +35,8 @@ type Outcome struct {
 	Renamed [][2]string `json:"renamed"`
 	// Notes say what the format could not hold.
 	Notes []string `json:"notes"`
+	// ReaderLeft says that standard output was a pipe, and was closed before the last row.
+	ReaderLeft bool `json:"reader_left"`
 
 	losses []loss
 }
