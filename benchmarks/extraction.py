@@ -47,8 +47,7 @@ def hash_files(*folders):
 def main_job(work, census, dataset):
     heading("Extraction of 4.5 million persons")
     ours, polars = against_polars(work, census, dataset)
-    report("extract / Polars' write", ours / polars, f"{ours:.2f} s, {polars:.2f} s", at_most=1)
-    report("the same, towards half", ours / polars, at_most=0.5)
+    report("extract / Polars' write", ours / polars, f"{ours:.2f} s, {polars:.2f} s", at_most=0.23)
     size, pyarrow = against_pyarrow_size(work, dataset)
     report("file size / pyarrow's with zstd", size / pyarrow, f"{size:.0f} MB, {pyarrow:.0f} MB", at_most=1)
     report("peak memory, MB", peak_megabytes("extract", census, "--output", work / "timed"), at_most=512)

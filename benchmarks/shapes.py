@@ -61,6 +61,7 @@ SHAPES = {
     "reals and words": reals,
     "2 MB dictionary": long_dictionary,
 }
+MOST_OF_POLARS = {"60,000 tiny areas": 0.7, "text": 1, "reals and words": 1}
 
 
 def measure(work, name):
@@ -68,7 +69,10 @@ def measure(work, name):
     source, dataset = write(work / "shape", SHAPES[name]()), work / "shape-dataset"
     peak = peak_megabytes("extract", source, "--output", dataset)
     ours, polars = against_polars(work, source, dataset, rounds=3)
-    report("extract / Polars' write", ours / polars, f"{ours:.2f} s, {polars:.2f} s, {peak:.0f} MB peak")
+    detail = f"{ours:.2f} s, {polars:.2f} s, {peak:.0f} MB peak"
+    report(f"{name}: extract / Polars' write", ours / polars, detail, at_most=MOST_OF_POLARS.get(name))
+    if name == "2 MB dictionary":
+        report(f"{name}: extract, s", ours, at_most=0.2)
     size, pyarrow = against_pyarrow_size(work, dataset)
     report("file size / pyarrow's with zstd", size / pyarrow, f"{size:.1f} MB")
     direct, stored, pyarrow = read_beside_pyarrow(rxdb.open(source), rxdb.load(dataset), "R", rounds=3)

@@ -83,36 +83,53 @@ func parentOf(t Tree, e *schema.Entity, row int) (int, error) {
 	return candidates.Lo + within, nil
 }
 
-// RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.
-func RowsOf(t Tree, areas Areas, e *schema.Entity) ([]column.Span, error) {
+func RowsOf(t Tree, areas Areas, e *schema.Entity) (_ []column.Span, err error) {
 	spans := make([]column.Span, len(areas.Spans))
-	for i, span := range areas.Spans {
-		var err error
-		if areas.Level.Contains(e) {
-			spans[i], err = Down(t, areas.Level, span, e)
-		} else {
-			spans[i], err = Up(t, areas.Level, span, e)
+	if !areas.Level.Contains(e) {
+		for i, span := range areas.Spans {
+			if spans[i], err = Up(t, areas.Level, span, e); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
+		return column.Union(spans), nil
+	}
+	var bounds []uint32
+	for _, span := range areas.Spans {
+		bounds = append(bounds, uint32(span.Lo), uint32(span.Hi))
+	}
+	if err := descend(t, areas.Level, bounds, e); err != nil {
+		return nil, err
+	}
+	for i := range spans {
+		spans[i] = column.Span{Lo: int(bounds[2*i]), Hi: int(bounds[2*i+1])}
 	}
 	return column.Union(spans), nil
 }
 
-// FirstRows returns the first row of e under each of the rows of its ancestor from,
-// and after them the end of the last.
 func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) ([]uint32, error) {
-	if e.Parent == from {
-		offsets, err := t.Offsets(e, rows, nil)
-		return slices.Clone(offsets), err
+	firsts := appendBounds(nil, rows)
+	return firsts, descend(t, from, firsts, e)
+}
+
+// appendBounds lists each row of a span, and its end.
+func appendBounds(bounds []uint32, rows column.Span) []uint32 {
+	bounds = slices.Grow(bounds, rows.Len()+1)
+	for row := rows.Lo; row <= rows.Hi; row++ {
+		bounds = append(bounds, uint32(row))
 	}
-	firsts, err := FirstRows(t, from, rows, e.Parent)
-	if err != nil {
-		return nil, err
+	return bounds
+}
+
+// descend replaces each of some ascending rows of from with the first row of its descendant e under it.
+func descend(t Tree, from *schema.Entity, rows []uint32, e *schema.Entity) error {
+	if e == from {
+		return nil
+	}
+	if err := descend(t, from, rows, e.Parent); err != nil {
+		return err
 	}
 	var buffer []uint32
-	for rest := firsts; len(rest) > 0; {
+	for rest := rows; len(rest) > 0; {
 		near := nearEntries(rest)
 		rest = rest[len(near):]
 		lo := near[0]
@@ -120,13 +137,13 @@ func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) 
 		buffer = column.Resize(buffer, parents.Len()+1)
 		offsets, err := t.Offsets(e, parents, buffer)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for i, parent := range near {
 			near[i] = offsets[parent-lo]
 		}
 	}
-	return firsts, nil
+	return nil
 }
 
 // nearEntries returns as many of some ascending entries, from the first on, as are worth reading at once.
@@ -214,15 +231,19 @@ func RowsPerArea(t Tree, areas Areas, e *schema.Entity) ([]int64, error) {
 	if e == areas.Level {
 		return slices.Repeat([]int64{1}, column.Total(areas.Spans)), nil
 	}
+	var firsts []uint32
+	for _, span := range areas.Spans {
+		firsts = appendBounds(firsts, span)
+	}
+	if err := descend(t, areas.Level, firsts, e); err != nil {
+		return nil, err
+	}
 	counts := make([]int64, 0, column.Total(areas.Spans))
 	for _, span := range areas.Spans {
-		firsts, err := FirstRows(t, areas.Level, span, e)
-		if err != nil {
-			return nil, err
-		}
 		for i := range span.Len() {
 			counts = append(counts, int64(firsts[i+1]-firsts[i]))
 		}
+		firsts = firsts[span.Len()+1:]
 	}
 	return counts, nil
 }

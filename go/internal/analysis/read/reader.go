@@ -172,7 +172,7 @@ func (r *reader) batches(ctx context.Context) result.Batches {
 			}
 			return nil
 		}
-		err := scan.MapOwned(ctx, r.scan, r.build, give, arrow.RecordBatch.Release)
+		err := scan.Stream(ctx, r.scan, r.build, give, arrow.RecordBatch.Release)
 		if err != nil && wanted {
 			yield(nil, err)
 		}

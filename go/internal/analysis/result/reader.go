@@ -2,6 +2,7 @@ package result
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -21,6 +22,8 @@ type reader struct {
 
 	references atomic.Int64
 	batches    chan arrow.RecordBatch // nil until the first Next
+	wanted     chan struct{}          // closed at the second Next
+	want       func()
 	current    arrow.RecordBatch
 	failure    error // written before batches closes
 	ended      bool
@@ -31,6 +34,8 @@ type reader struct {
 func (t *Table) Reader(ctx context.Context, explain func(error) error, done func()) array.RecordReader {
 	r := &reader{table: t, explain: explain, done: done}
 	r.ctx, r.cancel = context.WithCancel(ctx)
+	r.wanted = make(chan struct{})
+	r.want = sync.OnceFunc(func() { close(r.wanted) })
 	r.references.Store(1)
 	return r
 }
@@ -45,6 +50,7 @@ func (r *reader) produce() {
 		}
 		batch.Retain()
 		r.batches <- batch
+		<-r.wanted // many consumers only look at the first batch
 	}
 }
 
@@ -52,6 +58,8 @@ func (r *reader) Next() bool {
 	if r.batches == nil {
 		r.batches = make(chan arrow.RecordBatch)
 		go r.produce()
+	} else {
+		r.want()
 	}
 	if r.current != nil {
 		r.current.Release()

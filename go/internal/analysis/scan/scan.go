@@ -120,11 +120,15 @@ func newScan(rows, limit int64) *Scan {
 func Map[S, T any](
 	ctx context.Context, s *Scan, produce func(scratch *S, batch Batch) (T, error), consume func(T) error,
 ) error {
-	return MapOwned(ctx, s, produce, consume, nil)
+	return Stream(ctx, s, produce, consume, nil)
 }
 
-// MapOwned is Map for results that must be freed. Each goes either to consume or, if the scan stops early, to discard.
-func MapOwned[S, T any](
+// openingRows is the size of a stream's first batch.
+const openingRows = 1 << 13
+
+// Stream is Map for large results that must be freed. Each goes either to consume or, if the scan stops early, to
+// discard. Given a discard, it works ahead only after a short first batch, which is all that many consumers want.
+func Stream[S, T any](
 	ctx context.Context, s *Scan,
 	produce func(scratch *S, batch Batch) (T, error),
 	consume func(T) error,
@@ -141,23 +145,51 @@ func MapOwned[S, T any](
 	}
 	pool := parallel.NewPool[worker](parallel.Cores())
 	left := int(s.stored)
+	opened := discard == nil
 	return s.each(ctx, func(seg segment) error {
-		var batches [][]column.Span
-		for _, spans := range seg.batches {
+		run := func(pieces []piece) error {
+			work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
+				batch, err := w.wrap(ctx, s, seg.open(&w.readers, pieces[i].batch, pieces[i].rows))
+				if err != nil {
+					return *new(T), err
+				}
+				return produce(&w.scratch, batch)
+			})
+			return parallel.Stream(ctx, pool.Size(), parallel.Numbered(len(pieces), work), consume, discard)
+		}
+		var pieces []piece
+		for i, spans := range seg.batches {
 			if left > 0 {
-				batches = append(batches, column.First(spans, left))
+				pieces = append(pieces, piece{batch: i, rows: column.First(spans, left)})
 			}
 			left -= column.Total(spans)
 		}
-		work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
-			batch, err := w.wrap(ctx, s, seg.open(&w.readers, i, batches[i]))
-			if err != nil {
-				return *new(T), err
+		if !opened && len(pieces) > 1 {
+			opened = true
+			opening := pieces[0].take(openingRows)
+			if err := run([]piece{opening}); err != nil {
+				return err
 			}
-			return produce(&w.scratch, batch)
-		})
-		return parallel.Stream(ctx, pool.Size(), parallel.Numbered(len(batches), work), consume, discard)
+			if len(pieces[0].rows) == 0 {
+				pieces = pieces[1:]
+			}
+		}
+		return run(pieces)
 	})
+}
+
+// piece is some rows of one of a segment's batches.
+type piece struct {
+	batch int
+	rows  []column.Span
+}
+
+// take removes the first rows of a piece, and returns them.
+func (p *piece) take(rows int) piece {
+	first := column.First(p.rows, rows)
+	rest := column.Span{Lo: column.Hull(first).Hi, Hi: column.Hull(p.rows).Hi}
+	p.rows = column.Within(p.rows, rest)
+	return piece{batch: p.batch, rows: first}
 }
 
 // batcher is what one worker needs to make batches.

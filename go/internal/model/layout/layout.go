@@ -4,6 +4,7 @@ package layout
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
@@ -57,6 +58,14 @@ func (c Column) Generated() bool { return c.Variable == nil }
 type Layout struct {
 	Entity  *schema.Entity
 	Columns []Column
+	// variables finds a column among thousands. It is made at first use, when Columns is complete.
+	variables     map[variableColumn]int
+	makeVariables sync.Once
+}
+
+type variableColumn struct {
+	role Role
+	name string
 }
 
 // NewLayout lays out a table that holds the given variables of e.
@@ -137,9 +146,19 @@ func (l *Layout) Find(role Role, e *schema.Entity) int {
 	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Role == role && c.Entity == e })
 }
 
-// FindVariable returns the position of a variable's Variable or State column, or -1.
 func (l *Layout) FindVariable(role Role, v *schema.Variable) int {
-	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Role == role && c.Variable.Name == v.Name })
+	l.makeVariables.Do(func() {
+		l.variables = map[variableColumn]int{}
+		for i, c := range l.Columns {
+			if !c.Generated() {
+				l.variables[variableColumn{c.Role, c.Variable.Name}] = i
+			}
+		}
+	})
+	if i, found := l.variables[variableColumn{role, v.Name}]; found {
+		return i
+	}
+	return -1
 }
 
 // KeyColumn is the position of the column that identifies a row. The root has none: -1.
