@@ -80,6 +80,7 @@ func newTable(
 	t := &result.Table{Schema: r.schema, Rows: r.scan.Rows, Variables: r.variables, Batches: r.batches}
 	t.Notes = skipped.Notes(e)
 	t.Origins = r.columns
+	t.HasCodes = request.Codes
 	isWeight := func(c layout.Column) bool { return c.Role == layout.Variable && c.Variable == e.Weight() }
 	if weight := slices.IndexFunc(r.columns, isWeight); weight >= 0 {
 		t.Weight = r.columns[weight].Name

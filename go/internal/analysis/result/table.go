@@ -32,6 +32,8 @@ type Table struct {
 	Origins []layout.Column
 	// Weight is the name of the column that weighs the rows, or "".
 	Weight string
+	// HasCodes says that the user asked for the stored special codes in place of nulls.
+	HasCodes bool
 	// Notes are what a reader of the table must know.
 	Notes []string
 	// Remarks are notes on what the user asked for, which call for no warning.
@@ -199,6 +201,7 @@ func (t *Table) Head(ctx context.Context, n int64) (*Table, error) {
 	head := &Table{Schema: t.Schema, Rows: min(t.Rows, n), Variables: t.Variables}
 	head.Origins = t.Origins
 	head.Weight = t.Weight
+	head.HasCodes = t.HasCodes
 	head.Notes = t.Notes
 	head.Remarks = t.Remarks
 	head.Hidden = t.Hidden

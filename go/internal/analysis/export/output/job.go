@@ -12,6 +12,7 @@ import (
 
 	"rxdb/go/internal/analysis/result"
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/notice"
 	"rxdb/go/internal/base/words"
 )
 
@@ -37,6 +38,8 @@ type Outcome struct {
 	Notes []string `json:"notes"`
 	// ReaderLeft says that standard output was a pipe, and was closed before the last row.
 	ReaderLeft bool `json:"reader_left"`
+	// Warnings are the same, but name only the first few columns.
+	Warnings []string `json:"warnings"`
 
 	losses []loss
 }
@@ -53,11 +56,13 @@ func (o *Outcome) Note(column, what string) {
 		i = len(o.losses)
 		o.losses = append(o.losses, loss{what: what})
 		o.Notes = append(o.Notes, "")
+		o.Warnings = append(o.Warnings, "")
 	}
 	if !slices.Contains(o.losses[i].columns, column) {
 		o.losses[i].columns = append(o.losses[i].columns, column)
 	}
 	o.Notes[i] = what + ": " + strings.Join(o.losses[i].columns, ", ")
+	o.Warnings[i] = what + ": " + notice.Some(o.losses[i].columns)
 }
 
 // Write appends to the file.

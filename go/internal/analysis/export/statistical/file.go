@@ -36,8 +36,9 @@ func (f *format) write(ctx context.Context, job *output.Job, writeFile func(cont
 	defer table.Close()
 	out := &file{format: f, Job: job, table: table}
 	wantsLabels := slices.ContainsFunc(table.Schema.Fields(), isCategory)
-	keepsLabelsAsText := f.valueLabelBytes == 0 && wantsLabels
-	if table.Coded != nil && !keepsLabelsAsText {
+	// A format without value labels has no other place for the labels or codes that were asked for.
+	isWrittenAsRead := f.valueLabelBytes == 0 && (wantsLabels || table.HasCodes)
+	if table.Coded != nil && !isWrittenAsRead {
 		if out.table, err = table.Coded(ctx); err != nil {
 			return err
 		}
@@ -49,6 +50,7 @@ func (f *format) write(ctx context.Context, job *output.Job, writeFile func(cont
 	if err := out.surveyAll(ctx); err != nil {
 		return err
 	}
+	out.table.Rows = out.rows // which a filter left unknown, and progress needs
 	if err := out.settle(wantsLabels); err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (f *file) newField(i int, isCoded bool) *field {
 	stored := f.table.Schema.Field(c.values)
 	c.kind = kindOf(stored.Type)
 	v := f.Table.Variable(i)
-	if v != nil && v.ReadsNulls() && f.Table.Coded != nil && !isCoded {
+	if v != nil && v.ReadsNulls() && f.Table.Coded != nil && !isCoded && !f.Table.HasCodes {
 		f.Note(name, "with labels as text, special codes are left empty")
 	}
 	if v == nil || isCategory(stored) {

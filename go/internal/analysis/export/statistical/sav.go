@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"rxdb/go/internal/analysis/export/output"
@@ -76,10 +77,15 @@ type sav struct {
 	record
 	variables []*savField
 	elements  int
+	// names has every long and short name, in capitals.
+	names map[string]bool
 }
 
 func writeSAV(ctx context.Context, f *file) error {
-	s := &sav{file: f, record: record{order: binary.LittleEndian}}
+	s := &sav{file: f, record: record{order: binary.LittleEndian}, names: map[string]bool{}}
+	for _, c := range f.fields {
+		s.names[strings.ToUpper(c.name)] = true
+	}
 	for _, c := range f.fields {
 		s.place(c)
 	}
@@ -113,10 +119,21 @@ func (s *sav) place(c *field) {
 		v.segments = segmentsOf(c.width)
 	}
 	for _, width := range v.segments {
-		v.shortNames = append(v.shortNames, fmt.Sprintf("V%d", s.elements+1))
+		v.shortNames = append(v.shortNames, s.newShortName())
 		s.elements += elementsOf(width)
 	}
 	s.variables = append(s.variables, v)
+}
+
+// newShortName is no variable's long name either, or PSPP would refuse that variable its own.
+func (s *sav) newShortName() string {
+	for n := len(s.names); ; n++ {
+		name := fmt.Sprintf("V%d", n)
+		if !s.names[name] {
+			s.names[name] = true
+			return name
+		}
+	}
 }
 
 func segmentsOf(width int) []int {

@@ -48,16 +48,21 @@ func (s *sav) declareMissing(c *field) (m missingValues) {
 	}
 	const renumbered = "SPSS cannot declare these special codes missing as they are, so they have new ones, labelled"
 	free := c.firstFreeCode()
+	labelled := c.labelledNumbers()
 	m.written = make([]float64, len(c.specials))
 	for k, special := range c.specials {
 		if !special.isWanted {
 			continue
 		}
-		if special.code != "" && c.amongCodes[special.number] {
+		// With decimals, a stored code can equal another code's value.
+		isTaken := c.amongCodes[special.number] ||
+			slices.Contains(labelled, special.number) ||
+			slices.Contains(m.numbers, special.number)
+		if special.code != "" && isTaken {
 			s.Note(c.column, renumbered)
 		}
 		m.written[k] = special.number
-		if special.code == "" || c.amongCodes[special.number] {
+		if special.code == "" || isTaken {
 			m.written[k] = free
 			free++
 		}

@@ -12,6 +12,8 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
+const labelSuffix = "__label"
+
 // settle fits the surveyed fields to the format, and notes what it cannot hold.
 func (f *file) settle(wantsLabels bool) error {
 	var fields []*field
@@ -58,30 +60,34 @@ func (f *file) settleTexts(c *field, wantsLabels bool) []*field {
 	if c.hasPadding && f.program != stata.program {
 		f.Note(c.column, f.program+" does not keep spaces at the end of a text")
 	}
+	if c.hasNUL {
+		f.Note(c.column, "a text with a NUL character may be read only up to it")
+	}
 	noAnswers := c.specials[min(len(c.specials), stateSpecials):]
 	if !f.labelsText || !canDeclareTexts(noAnswers) {
 		for _, s := range noAnswers {
 			c.blanked = append(c.blanked, s.code)
 		}
 	}
-	if f.labelsText || f.valueLabelBytes == 0 || len(c.labels) == 0 {
+	hasOwnLabels := f.Table.Schema.HasField(c.column + labelSuffix) // as a tabulation has
+	if f.labelsText || f.valueLabelBytes == 0 || len(c.labels) == 0 || hasOwnLabels {
 		if c.hasTextNulls || len(c.blanked) > 0 {
 			f.Note(c.column, "a text that is missing or not applicable is left empty")
 		}
 		return []*field{c}
 	}
-	numbered := c.numbered()
+	numbered := f.numbered(c)
 	c.labels = nil
 	if wantsLabels {
 		c.name = c.column + "__code"
 		return []*field{numbered, c}
 	}
-	numbered.name = c.column + "__label"
+	numbered.name = c.column + labelSuffix
 	return []*field{c, numbered}
 }
 
 // numbered is a field that has a number for each of c's texts, from 1 in their order, labelled as the text is.
-func (c *field) numbered() *field {
+func (f *file) numbered(c *field) *field {
 	n := &field{column: c.column, label: c.label, values: c.values, states: c.states, kind: integers}
 	n.specials = slices.Clone(c.specials)
 	n.numbering = map[string]float64{}
@@ -97,10 +103,13 @@ func (c *field) numbered() *field {
 		code := codes.Format(i)
 		n.high++
 		n.numbering[code] = n.high
-		category := schema.Category{Code: schema.FormatCode(n.high), Label: cmp.Or(labeller.Label(code), code)}
 		if !slices.Contains(c.blanked, code) {
-			n.labels = append(n.labels, category)
+			n.labels = append(n.labels, schema.Category{Code: code, Label: cmp.Or(labeller.Label(code), code)})
 		}
+	}
+	n.labels = f.distinctLabels(c, n.labels) // by their texts, as the numbers mean nothing to a reader
+	for i, category := range n.labels {
+		n.labels[i].Code = schema.FormatCode(n.numbering[category.Code])
 	}
 	for k := range n.specials {
 		n.specials[k].isWanted = n.specials[k].isWanted || c.hasTextNulls
@@ -134,13 +143,23 @@ func (f *file) settleLabels(c *field) {
 		c.label = short
 	}
 	if f.valueLabelBytes == 0 && len(c.labels) > 0 {
-		f.Note(c.column, "this format has no value labels; write them with `labels=True`, or export the codebook")
+		f.noteLostLabels(c)
 		c.labels = nil
 	}
 	// A special code takes its label with it.
 	c.labels = slices.DeleteFunc(slices.Clone(c.labels), func(category schema.Category) bool {
 		return c.kind != texts && c.numbering == nil && c.specials != nil && c.variable.ReadsAsNull(category.Code)
 	})
+}
+
+func (f *file) noteLostLabels(c *field) {
+	switch {
+	case f.Table.Schema.HasField(c.column + labelSuffix):
+	case c.variable.Categorical():
+		f.Note(c.column, "this format has no value labels; write them as text with `labels=True`")
+	default:
+		f.Note(c.column, "this format has no value labels; the codebook has those of these quantities")
+	}
 }
 
 // distinctLabels cuts labels to the format's length, and adds its code to each that another code has too.

@@ -40,6 +40,8 @@ type survey struct {
 	occurring map[string]bool
 	// hasTextNulls says that a text has a state, and hasPadding that one ends with a space.
 	hasTextNulls, hasPadding bool
+	// hasNUL says that a text has the byte at which readers end it. Only a query gives one.
+	hasNUL bool
 }
 
 func (f *file) surveyAll(ctx context.Context) error {
@@ -91,6 +93,7 @@ func (c *field) surveyTexts(values arrow.Array) {
 		value := text(row)
 		c.width = max(c.width, len(value))
 		c.hasPadding = c.hasPadding || strings.HasSuffix(value, " ")
+		c.hasNUL = c.hasNUL || (c.variable == nil && strings.IndexByte(value, 0) >= 0)
 		if len(c.labels) > 0 && !c.occurring[value] {
 			c.occurring[strings.Clone(value)] = true
 		}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,10 +53,13 @@ func writeXPT(ctx context.Context, f *file) error {
 	x.isOld = len(f.fields) <= oldVariables && !slices.ContainsFunc(f.fields, isTooNew)
 	rows := &fixedRows{filler: ' '}
 	for _, c := range f.fields {
-		rows.add(c, xptSlot(c))
+		rows.add(c, xptSlot(c, xptSize(c)))
 		if c.tiniest > 0 && c.tiniest < smallestExact {
 			f.Note(c.column, "SAS transport files round numbers below 1e-78 to 0")
 		}
+	}
+	if x.isOld {
+		widenShortRows(rows)
 	}
 	x.headers()
 	x.describe(rows)
@@ -63,7 +67,7 @@ func writeXPT(ctx context.Context, f *file) error {
 	if x.isOld {
 		x.heading("OBS", "", zeros)
 	} else {
-		x.heading("", "OBSV8", fmt.Sprintf("%15d%015d", f.rows, 0))
+		x.heading("", "OBSV8", fmt.Sprintf("%15d", f.rows))
 	}
 	if _, err := f.Write(x.bytes); err != nil {
 		return err
@@ -74,6 +78,21 @@ func writeXPT(ctx context.Context, f *file) error {
 	lacking := (card - f.rows*int64(rows.size)%card) % card
 	_, err := f.Write(bytes.Repeat([]byte{' '}, int(lacking)))
 	return err
+}
+
+// widenShortRows lets the rows of version 5 be counted. It has no count, and fills its last card with spaces,
+// so readers guess: one takes a few spaces for a row, and any eight in a row that fits a card for filling.
+func widenShortRows(rows *fixedRows) {
+	widened := slices.IndexFunc(rows.fields, func(c *field) bool { return c.kind == texts })
+	least := card + 1
+	if widened < 0 {
+		widened = 0
+		least = 8
+	}
+	if lacking := least - rows.size; lacking > 0 {
+		rows.size = least
+		rows.slots[widened] = xptSlot(rows.fields[widened], rows.slots[widened].size+lacking)
+	}
 }
 
 const zeros = "000000000000000000000000000000"
@@ -141,7 +160,7 @@ func (x *xpt) longLabels() {
 	if len(long) == 0 {
 		return
 	}
-	x.heading("", "LABELV8", fmt.Sprintf("%5d", len(long)))
+	x.heading("", "LABELV8", strconv.Itoa(len(long)))
 	for _, c := range long {
 		x.int16s(slices.Index(x.fields, c)+1, len(c.name), len(c.label))
 		x.text(c.name + c.label)
@@ -149,15 +168,22 @@ func (x *xpt) longLabels() {
 	x.endCard()
 }
 
-// xptSlot keeps only the first bytes of an integer, as many as hold it on any of SAS's hosts.
-func xptSlot(c *field) slot {
+// xptSize keeps only the first bytes of an integer, as many as hold it on any of SAS's hosts.
+func xptSize(c *field) int {
 	if c.kind == texts {
-		return slot{size: max(c.width, 1), placeText: copyText}
+		return max(c.width, 1)
 	}
 	low, high := c.extent()
 	size := 3
 	for exact := 0x1p13; size < 8 && (c.kind == reals || max(-low, high) > exact); exact *= 256 {
 		size++
+	}
+	return size
+}
+
+func xptSlot(c *field, size int) slot {
+	if c.kind == texts {
+		return slot{size: size, placeText: copyText}
 	}
 	place := func(out []byte, stride int, read *cells) {
 		var stored [8]byte
