@@ -6,13 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pyarrow
-import pyreadstat
 from measure import heading, remove, report, side_by_side
 
 import rxdb
 from rxdb.testing import assert_same, assert_totals
 
-STATISTICAL_CELLS = 1_000_000
 QUERY_VALUES = 6_000_000
 
 
@@ -31,19 +29,6 @@ def exports(scratch, table):
         lambda: frame.write_csv(scratch / "theirs.csv"),
         rounds=1,
     )
-    some = table.head(STATISTICAL_CELLS // len(table.columns))
-    unlabelled = some.to_pandas()
-    for format, write in {
-        "sav": pyreadstat.write_sav,
-        "dta": pyreadstat.write_dta,
-        "xpt": pyreadstat.write_xport,
-    }.items():
-        compare(
-            f"{format} export / pyreadstat's write without labels",
-            lambda format=format: some.export(scratch / f"ours.{format}", overwrite=True),
-            lambda write=write: write(unlabelled, scratch / "theirs"),
-            rounds=1,
-        )
 
 
 def queries(dataset, entity):

@@ -1,6 +1,6 @@
-"""Measure rxdb against its speed targets. A whole run takes about twenty minutes and 4 GB of disk.
+"""Measure rxdb against its speed targets. A whole run takes about twenty minutes and 15 GB of disk.
 
-python benchmarks/run.py [extract] [read] [derived] [start] [shapes] [features] [nation] [redengine]
+python benchmarks/run.py [extract] [read] [derived] [export] [start] [shapes] [features] [nation] [redengine]
 """
 
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import analysis
 import derived
+import exports
 import extraction
 import features
 import redengine_route
@@ -37,11 +38,13 @@ def run(work, sections):
         extraction.nation(work, work / "nation", sample()[0], work / "nation-dataset")
         analysis.small_area(work / "nation", work / "nation-dataset", "46 million")
         derived.nation(sample()[1], work / "nation-dataset")
+        exports.nation(work, work / "nation-dataset")
 
     known = {
         "extract": lambda: extraction.main_job(work, *sample()),
         "read": read,
         "derived": lambda: derived.measure(*sample()),
+        "export": lambda: exports.measure(work, sample()[1]),
         "start": lambda: analysis.start_up(work),
         "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
         "features": lambda: features.measure(work, "4.5 million persons", *sample()),
