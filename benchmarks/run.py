@@ -1,6 +1,6 @@
 """Measure rxdb against its speed targets. A whole run takes about twenty minutes and 15 GB of disk.
 
-python benchmarks/run.py [extract] [read] [derived] [export] [start] [shapes] [features] [nation] [redengine]
+python benchmarks/run.py [extract] [read] [derived] [export] [start] [shapes] [gaps] [features] [nation] [redengine]
 """
 
 import os
@@ -15,6 +15,7 @@ import derived
 import exports
 import extraction
 import features
+import gaps
 import redengine_route
 import shapes
 from measure import command, missed
@@ -47,6 +48,7 @@ def run(work, sections):
         "export": lambda: exports.measure(work, sample()[1]),
         "start": lambda: analysis.start_up(work),
         "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
+        "gaps": lambda: gaps.measure(work, *sample()),
         "features": lambda: features.measure(work, "4.5 million persons", *sample()),
         "nation": nation,
         "redengine": redengine_route.measure,

@@ -136,7 +136,7 @@ class Table:
             outcome = _native.call("table.export", report, table=self._handle, **request, **options)
         written = Export(path, outcome["rows"], dict(outcome["renamed"] or ()))
         written.notes = outcome["notes"] or []
-        for note in written.notes:
+        for note in outcome["warnings"] or ():
             warnings.warn(note, ExportWarning, stacklevel=2)
         return written
 

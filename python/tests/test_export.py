@@ -24,7 +24,8 @@ def values(series):
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_csv_keeps_values_and_defuses_formulas(town_source, tmp_path, delimiter):
-    written = town_source.read("PERSONA", COLUMNS, labels=True).head(4).export(tmp_path / "p.csv", delimiter=delimiter)
+    table = town_source.read("PERSONA", COLUMNS, labels=True).head(4)
+    written = table.export(tmp_path / "p.csv", delimiter=delimiter, decimal=".")
     assert written.rows == 4
     header, *rows = read_csv(written.path, delimiter)
     assert header == COLUMNS
