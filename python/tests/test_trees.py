@@ -103,3 +103,10 @@ def test_joins_and_counts_across_batches(tmp_path):
         for by in (["ROOMS", "AGE"], ["AGE", "ID", "a_cmpcode"]):
             counts = expected.group_by(by).agg(count=pl.len()).sort(by, nulls_last=True)
             assert source.tabulate("P", by).to_polars().select(*by, "count").equals(counts)
+
+
+def test_a_table_too_wide_for_one_query_validates_in_full(tmp_path):
+    variables = [Variable(f"V{n}", [n % 7, 3, 6], size=3, missing=6 if n % 2 else None) for n in range(450)]
+    root = Entity("ROOT", children=[area("A", [2], ["1", "2"], children=[Entity("R", [2, 1], variables)])])
+    dataset = rxdb.open(write(tmp_path / "db", root)).extract(tmp_path / "out", validation_level="full")
+    assert dataset.read("R", ["V449"]).to_arrow()["V449"].to_pylist() == [1, 3, None]

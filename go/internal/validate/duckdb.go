@@ -3,6 +3,8 @@ package validate
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -64,9 +66,36 @@ func unfinishedCheck(cause error) error {
 const stateNumbers = "(CASE %s WHEN 'valid' THEN 0 WHEN 'missing' THEN 1 WHEN 'not_applicable' THEN 2 ELSE 3 END)" +
 	"::UTINYINT"
 
-func selectAll(file *dataset.File) string {
-	selected := make([]string, len(file.Columns))
-	for i, c := range file.Columns {
+// columnsPerQuery bounds DuckDB's memory, which has buffers for every column that it reads.
+const columnsPerQuery = 200
+
+// narrowLayouts divides a table's columns. Each division has the key, and the states of its variables.
+func narrowLayouts(whole *layout.Layout) (narrow []*layout.Layout) {
+	isState := func(c layout.Column) bool { return c.Role == layout.State }
+	others := slices.DeleteFunc(slices.Clone(whole.Columns), isState)
+	if len(others) <= columnsPerQuery {
+		return []*layout.Layout{whole}
+	}
+	var key []layout.Column
+	if i := whole.KeyColumn(); i >= 0 {
+		key = whole.Columns[i : i+1]
+		others = slices.Delete(others, i, i+1)
+	}
+	for some := range slices.Chunk(others, columnsPerQuery) {
+		columns := slices.Concat(key, some)
+		for _, c := range some {
+			if c.Nullable() {
+				columns = append(columns, whole.Columns[whole.FindVariable(layout.State, c.Variable)])
+			}
+		}
+		narrow = append(narrow, &layout.Layout{Entity: whole.Entity, Columns: columns})
+	}
+	return narrow
+}
+
+func selectColumns(file *dataset.File, columns *layout.Layout) string {
+	selected := make([]string, len(columns.Columns))
+	for i, c := range columns.Columns {
 		selected[i] = duckdb.Name(c.Name)
 		if c.Role == layout.State {
 			selected[i] = fmt.Sprintf(stateNumbers, selected[i])
@@ -80,45 +109,66 @@ func (r *run) digestWithDuckDB(ctx context.Context, db *duckdb.DB, file *dataset
 	if _, err := file.Footer(); err != nil { // the columns' types are taken for granted below
 		return nil, err
 	}
-	reader, err := db.Query(ctx, selectAll(file))
+	found := newContent()
+	for i, columns := range narrowLayouts(file.Layout) {
+		report := func(int64) {}
+		if i == 0 {
+			report = r.advance
+		}
+		some, err := digestColumns(ctx, db, file, columns, report)
+		if err != nil {
+			return nil, err
+		}
+		found.Rows = some.Rows
+		maps.Copy(found.Sums, some.Sums)
+		maps.Copy(found.counters, some.counters)
+	}
+	return found, nil
+}
+
+func digestColumns(
+	ctx context.Context, db *duckdb.DB, file *dataset.File, wanted *layout.Layout, report func(rows int64),
+) (*content, error) {
+	reader, err := db.Query(ctx, selectColumns(file, wanted))
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Release()
-	columns := newArrowColumns(file)
+	columns := newArrowColumns(file.Path, wanted)
 	found := newContent()
 	var hasher digest.Hasher
 	for reader.Next() {
 		columns.batch = reader.RecordBatch()
 		rows := columns.batch.NumRows()
-		if err := found.addBatch(&hasher, file.Layout, int(rows), columns.read); err != nil {
+		if err := found.addBatch(&hasher, wanted, int(rows), columns.read); err != nil {
 			return nil, err
 		}
-		r.advance(rows)
+		report(rows)
 	}
 	return found, reader.Err()
 }
 
 // arrowColumns turns the columns of DuckDB's batches into vectors.
 type arrowColumns struct {
-	file         *dataset.File
+	path         string
+	columns      []layout.Column
 	stateColumns []int // of each nullable column
 	batch        arrow.RecordBatch
 	vector       column.Vector
 }
 
-func newArrowColumns(file *dataset.File) *arrowColumns {
-	a := &arrowColumns{file: file, stateColumns: make([]int, len(file.Columns))}
-	for i, c := range file.Columns {
+func newArrowColumns(path string, l *layout.Layout) *arrowColumns {
+	a := &arrowColumns{path: path, columns: l.Columns, stateColumns: make([]int, len(l.Columns))}
+	for i, c := range l.Columns {
 		if c.Nullable() {
-			a.stateColumns[i] = file.FindVariable(layout.State, c.Variable)
+			a.stateColumns[i] = l.FindVariable(layout.State, c.Variable)
 		}
 	}
 	return a
 }
 
 func (a *arrowColumns) read(col int) (*column.Vector, error) {
-	c := a.file.Columns[col]
+	c := a.columns[col]
 	values := a.batch.Column(col)
 	var states []uint8
 	if c.Nullable() {
@@ -128,7 +178,7 @@ func (a *arrowColumns) read(col int) (*column.Vector, error) {
 	}
 	if !nullsMatchStates(values.NullBitmapBytes(), values.Data().Offset(), states) {
 		const format = "%s, column %s: its nulls disagree with its states"
-		return nil, fault.New(fault.Validation, format, a.file.Path, c.Name)
+		return nil, fault.New(fault.Validation, format, a.path, c.Name)
 	}
 	if ints, ok := values.(*array.Int32); ok {
 		entries := a.vector.SetSmall(column.SmallEntries, len(states))

@@ -45,35 +45,60 @@ func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error 
 	}
 	defer file.Close()
 	var data []byte
-	window := max(1, windowBits/c.Bits)
 	place := uint64(0)
-	for _, span := range spans {
-		for first := span.Lo; first < span.Hi && ctx.Err() == nil; first += window {
-			rows := min(window, span.Hi-first)
-			data, err = c.read(file, data, first, rows)
-			if err == nil {
-				err = c.decode(t, data, first, rows, place)
-			}
-			if err != nil {
-				return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
-			}
-			t.reportSingles()
+	for _, pieces := range windows(spans, max(1, windowBits/c.Bits)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		first := pieces[0].Lo
+		data, err = c.read(file, data, first, pieces[len(pieces)-1].Hi-first)
+		for i := 0; i < len(pieces) && err == nil; i++ {
+			rows := pieces[i].Hi - pieces[i].Lo
+			skipped := c.firstByte(pieces[i].Lo) - c.firstByte(first)
+			err = c.decode(t, data[skipped:], pieces[i].Lo, rows, place)
 			place += uint64(rows)
 		}
+		if err != nil {
+			return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
+		}
+		t.reportSingles()
 	}
 	t.reportTable()
 	return ctx.Err()
+}
+
+// windows cuts and gathers ascending spans, so that each gathering lies within so many rows.
+func windows(spans []column.Span, rows int) (all [][]column.Span) {
+	for _, span := range spans {
+		for first := span.Lo; first < span.Hi; first += rows {
+			piece := column.Span{Lo: first, Hi: min(first+rows, span.Hi)}
+			last := len(all) - 1
+			if last >= 0 && piece.Hi-all[last][0].Lo <= rows {
+				all[last] = append(all[last], piece)
+			} else {
+				all = append(all, []column.Span{piece})
+			}
+		}
+	}
+	return all
+}
+
+// firstByte is where a row begins or, for packed values, the word that it begins in.
+func (c Column) firstByte(row int) int {
+	if c.packed() {
+		return row * c.Bits / 32 * 4
+	}
+	return row * c.Bits / 8
 }
 
 func (c Column) packed() bool { return c.Storage == "BIN" || c.Storage == "PCK" }
 
 // read returns the bytes of some rows. Packed values come in the whole words that hold them.
 func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, error) {
-	start := first * c.Bits / 8
+	start := c.firstByte(first)
 	end := ((first+rows)*c.Bits + 7) / 8
 	needed := end
 	if c.packed() {
-		start = start / 4 * 4
 		end = (end + 3) / 4 * 4
 	}
 	buffer = slices.Grow(buffer[:0], end-start)[:end-start]
