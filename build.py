@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -95,16 +96,42 @@ def write_bindings(target: Path, work: Path) -> None:
     os.replace(ffi.compile(tmpdir=str(work)), target / "bindings.py")
 
 
+def require_current_notices(archives: Path) -> None:
+    recorded = json.loads((ROOT / "notices" / "duckdb-archives.json").read_bytes())
+    linked = sorted(archive.name for archive in archives.glob("*.a"))
+    if recorded.get(archives.name) != linked:
+        sys.exit(f"The licence texts are not for DuckDB's archives in {archives.name}. Run notices/regenerate.py.")
+
+
+def licence_files(module: Path, package: Path) -> set[Path]:
+    """Look in every folder from the package up to its module, since borrowed code keeps its own licence."""
+    folders = [folder for folder in (package, *package.parents) if folder.is_relative_to(module)]
+    named = re.compile(r"(LICEN[CS]E|NOTICE|COPYING|PATENTS)(?!.*\.go$)", re.IGNORECASE)
+    return {file for folder in folders for file in folder.iterdir() if file.is_file() and named.match(file.name)}
+
+
+def module_licences() -> dict[str, Path]:
+    """Find the licence files of the Go packages that are linked for the target platform, by title."""
+    template = "{{if and .Module (not .Module.Main)}}{{.Module.Path}}|{{.Module.Dir}}|{{.Dir}}{{end}}"
+    licences: dict[str, Path] = {}
+    for line in go("list", "-deps", "-f", template, "./go/capi").splitlines():
+        name, module, package = line.split("|")
+        files = licence_files(Path(module), Path(package))
+        if not files:
+            sys.exit(f"The Go module {name} has no licence file.")
+        licences |= {f"{name}: {file.relative_to(module).as_posix()}": file for file in files}
+    return licences
+
+
 def write_notices(target: Path) -> None:
     """Gather the licences of everything that is linked in."""
-    listing = go("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}|{{.Dir}}{{end}}{{end}}", "./go/capi")
-    folders = dict(line.split("|") for line in sorted(set(listing.splitlines())) if line)
-    folders["Go"] = go("env", "GOROOT")
-    sections = [(ROOT / "docs" / "third-party.md").read_text(encoding="utf-8")]
-    for module, folder in folders.items():
-        for file in sorted(Path(folder).iterdir()):
-            if file.is_file() and file.name.upper().startswith(("LICENSE", "NOTICE", "COPYING")):
-                sections.append(f"===== {module}: {file.name} =====\n\n{file.read_text(encoding='utf-8')}")
+    require_current_notices(duckdb_archives())
+    pages = ["docs/third-party.md", "notices/go.txt", "notices/duckdb.txt"]
+    if go("env", "GOOS") == "windows":
+        pages.append("notices/mingw.txt")
+    sections = [(ROOT / page).read_text(encoding="utf-8") for page in pages]
+    for title, file in sorted(module_licences().items()):
+        sections.append(f"===== {title} =====\n\n{file.read_text(encoding='utf-8')}")
     (target / "THIRD_PARTY_NOTICES.txt").write_text("\n\n".join(sections), encoding="utf-8")
 
 
