@@ -42,6 +42,11 @@ lint: $(INSTALLED) $(BIN)/staticcheck
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Runs the arm64 build under qemu, and compares its output with this machine's.
+.PHONY: arm64-test
+arm64-test: build
+	.ci/arm64-test
+
 crash-test:
 	go test ./go/internal/extract -timeout 30m -points 40
 
