@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"rxdb/go/internal/base/fault"
+	"rxdb/go/internal/base/parallel"
 )
 
 // registry numbers Go values, so that Python can refer to them. A stale number finds nothing.
@@ -58,11 +59,16 @@ func (r *resource) retain() bool {
 }
 
 func (r *resource) release() {
-	var unreportable error // release runs in finalizers, which have no caller to tell
-	defer fault.Recover(&unreportable)
-	if r.users.Add(-1) == 0 && r.close != nil {
-		r.close()
+	if r.users.Add(-1) != 0 || r.close == nil {
+		return
 	}
+	// Closing DuckDB leaves a thread-local destructor behind. On Windows, one on Python's main thread
+	// would run at exit, after its memory is freed. Another goroutine never runs on the caller's thread.
+	wait := parallel.Start(func() (any, error) {
+		r.close()
+		return nil, nil
+	})
+	_, _ = wait() // release runs in finalizers, which have no caller to tell of a panic
 }
 
 func releaseAll(resources []*resource) {
