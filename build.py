@@ -8,7 +8,6 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -26,8 +25,8 @@ def go(*arguments: str) -> str:
     if shutil.which("go") is None:
         sys.exit("Building rxdb from source needs Go (https://go.dev/dl) and a C compiler. A wheel needs neither.")
     environment = {**os.environ, "CGO_ENABLED": "1"}
-    done = subprocess.run(["go", *arguments], cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-    return done.stdout.strip()
+    # Go writes UTF-8, whatever the code page is.
+    return subprocess.check_output(["go", *arguments], cwd=ROOT, env=environment, encoding="utf-8").strip()
 
 
 def duckdb_archives() -> Path:
@@ -144,11 +143,14 @@ def build(target: Path = PACKAGED) -> None:
 
 
 def platform_tag() -> str:
-    if sys.platform == "darwin":
-        # Go builds for one architecture, even under a universal Python.
+    """Name the platform that Go builds for, which need not be this Python's."""
+    system, architecture = go("env", "GOOS", "GOARCH").split()
+    if system == "windows":
+        return f"win_{architecture}"
+    if system == "darwin":
         oldest = os.environ.get("MACOSX_DEPLOYMENT_TARGET", "12.0").replace(".", "_")
-        return f"macosx_{oldest}_{go('env', 'GOARCH').replace('amd64', 'x86_64')}"
-    return re.sub(r"[-.]", "_", sysconfig.get_platform())
+        return f"macosx_{oldest}_{architecture.replace('amd64', 'x86_64')}"
+    return "linux_" + {"amd64": "x86_64", "arm64": "aarch64"}[architecture]
 
 
 class LibraryHook(BuildHookInterface):  # type: ignore[type-arg]
