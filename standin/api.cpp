@@ -18,12 +18,7 @@ namespace {
 
 const char* or_null(const std::string& s) { return s.empty() ? nullptr : s.c_str(); }
 
-// One line a program, written in one call so that several workers can share the file.
-void log(const std::string& line) {
-  int fd = open((switches.folder + "/programs.log").c_str(), O_CREAT | O_APPEND | O_WRONLY, 0644);
-  if (write(fd, line.data(), line.size()) < 0) perror("programs.log");
-  close(fd);
-}
+void log(const std::string& line) { append_whole(switches.folder + "/programs.log", line); }
 
 void log_start(std::string spc) {
   std::replace(spc.begin(), spc.end(), '\n', '|');

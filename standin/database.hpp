@@ -1,7 +1,6 @@
 // The data behind the stand-in: a classic database with a .dicx dictionary.
 #pragma once
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ class MappedFile {
   MappedFile() = default;
   MappedFile(const MappedFile&) = delete;
   ~MappedFile() {
-    if (size) munmap((void*)bytes, size);
+    if (size) unmap_file(bytes, size);
   }
   void open(const std::string& path) {
     int fd = ::open(path.c_str(), O_RDONLY);
@@ -42,7 +41,7 @@ class MappedFile {
     struct stat info;
     fstat(fd, &info);
     present = true;
-    if ((size = info.st_size)) bytes = (unsigned char*)mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if ((size = info.st_size)) bytes = (unsigned char*)map_file(fd, size);
     close(fd);
   }
   template <class T>
@@ -167,7 +166,7 @@ class Database {
     behind_rxdb = content.rfind("stand-in ", 0) == 0;
     if (behind_rxdb) {
       std::string target = trim_right(content.substr(9));
-      path = target[0] == '/' ? target : folder_of(path) + "/" + target;
+      path = is_absolute(target) ? target : folder_of(path) + "/" + target;
       content = read_file(path);
     }
     folder = folder_of(path);

@@ -2,6 +2,7 @@
 #pragma once
 #include <csignal>
 #include <random>
+#include <thread>
 
 #include "output.hpp"
 
@@ -72,7 +73,7 @@ inline void apply_faults(Output& out, const Table& table) {
     if (fault == "abort") std::terminate();
     if (fault == "exit") _exit(0);
     if (fault == "exception") throw std::runtime_error("injected run-time exception");
-    while (fault == "hang") pause();
+    while (fault == "hang") std::this_thread::sleep_for(std::chrono::hours(1));
     damage(out, fault);
   }
   if (switches.is("weight", "applied"))
@@ -81,10 +82,16 @@ inline void apply_faults(Output& out, const Table& table) {
 }
 
 inline void leak_and_chatter() {
-  if (size_t bytes = switches.number("leak_mb") << 20)
-    memset(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, bytes);
+  static std::deque<std::string> leaked;
+  const size_t bytes = size_t(switches.number("leak_mb")) << 20;
+  if (bytes) leaked.emplace_back(bytes, 1);
   if (switches.is("noise", "1")) {
-    printf("{\"noise\": true}\n%0100000d\n", 0), fflush(stdout);
-    fprintf(stderr, "noise%0100000d\n", 0);
+    // Whole, because printf would write to Windows' unbuffered stderr a byte at a time.
+    const std::string zeros = std::string(100000, '0') + "\n";
+    for (FILE* stream : {stdout, stderr}) {
+      const std::string text = (stream == stdout ? "{\"noise\": true}\n" : "noise") + zeros;
+      fwrite(text.data(), 1, text.size(), stream);
+      fflush(stream);
+    }
   }
 }

@@ -1,7 +1,6 @@
 // How the stand-in finds a database's files, and who may hold them.
 #pragma once
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -16,7 +15,7 @@ inline std::string locate(const std::string& folder, const std::string& declared
   if (switches.is("files", "lower") && !behind_rxdb) return lower(name);
   if (switches.is("files", "any_case"))
     for (const auto& entry : std::filesystem::directory_iterator(folder))
-      if (lower(entry.path().filename()) == lower(name)) return entry.path();
+      if (lower(entry.path().filename().string()) == lower(name)) return entry.path().string();
   return folder + "/" + name;
 }
 
@@ -43,9 +42,9 @@ class HandleLock {
   static inline int descriptor = -1;
 
   static void acquire() {
-    descriptor = open((switches.folder + "/handle.lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0644);
-    const int failed = flock(descriptor, LOCK_EX | LOCK_NB);
-    if (!failed) return;
+    descriptor = open((switches.folder + "/handle.lock").c_str(), O_CREAT | O_RDWR, 0644);
+    const bool locked = try_lock(descriptor);
+    if (locked) return;
     release();
     throw std::runtime_error("another process holds the database");
   }

@@ -1,7 +1,5 @@
 // Behaviour and fault switches, read from switches.txt beside the library. README.md lists them.
 #pragma once
-#include <dlfcn.h>
-
 #include <map>
 
 #include "text.hpp"
@@ -11,9 +9,7 @@ class Switches {
   std::string folder;
 
   void load() {
-    Dl_info self;
-    dladdr(this, &self);
-    folder = folder_of(self.dli_fname);
+    folder = folder_of(library_holding(this));
     std::ifstream in(folder + "/switches.txt");
     for (std::string line; std::getline(in, line);) {
       size_t equals = line.find('=');

@@ -6,6 +6,12 @@
 #include <stdexcept>
 #include <string>
 
+#ifdef _WIN32
+#include "system_windows.hpp"
+#else
+#include "system_unix.hpp"
+#endif
+
 inline std::string upper(std::string s) {
   for (char& c : s) c = (c >= 'a' && c <= 'z') ? c - 32 : c;
   return s;
@@ -22,7 +28,7 @@ inline std::string trim_right(std::string s) {
 }
 
 inline std::string folder_of(const std::string& path) {
-  size_t slash = path.rfind('/');
+  size_t slash = path.find_last_of(SEPARATORS);
   return slash == std::string::npos ? "." : path.substr(0, slash);
 }
 
