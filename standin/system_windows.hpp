@@ -32,11 +32,15 @@ inline void unmap_file(const void* bytes, size_t) { UnmapViewOfFile(bytes); }
 
 inline bool try_lock(int descriptor) { return LockFile((HANDLE)_get_osfhandle(descriptor), 0, 0, 1, 0); }
 
-// The C library's O_APPEND seeks and then writes, which another process could come between.
+// Appending is a seek and then a write under Wine, so writers take turns. They lock a byte that no reader reaches.
 inline void append_whole(const std::string& path, const std::string& text) {
   const DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-  HANDLE file = CreateFileA(path.c_str(), FILE_APPEND_DATA, shared, nullptr, OPEN_ALWAYS, 0, nullptr);
+  HANDLE file = CreateFileA(path.c_str(), GENERIC_READ | FILE_APPEND_DATA, shared, nullptr, OPEN_ALWAYS, 0, nullptr);
+  OVERLAPPED far_byte{};
+  far_byte.OffsetHigh = 1;
+  LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &far_byte);
   DWORD written;
   if (!WriteFile(file, text.data(), text.size(), &written, nullptr)) fprintf(stderr, "cannot write %s\n", path.c_str());
+  UnlockFileEx(file, 0, 1, 0, &far_byte);
   CloseHandle(file);
 }

@@ -8,6 +8,7 @@ import pytest
 import rxdb
 from rxdb.cli import main
 from support import classic, town
+from support.few_cases import pytest_addoption, pytest_collection_modifyitems  # noqa: F401 (hooks)
 from support.standin import standin  # noqa: F401 (a fixture)
 
 

@@ -40,7 +40,7 @@ def test_nueva_miranda_in_portuguese(corpus, tmp_path):
 @pytest.mark.parametrize("kind", ["database", "dataset"])
 def test_tabulate_reproduces_redatams_printed_tables(corpus, miranda, kind):
     source = miranda if kind == "dataset" else rxdb.open(corpus / "nmir/NmirEsp.dic")
-    for title, cells in json.loads((corpus / "nmir/printed-tables.json").read_text()).items():
+    for title, cells in json.loads((corpus / "nmir/printed-tables.json").read_text("utf-8")).items():
         row, column = title.split(" by ")
         table = source.tabulate(column.split(".")[0], [row, column]).to_pylist()
         assert [[r[row], r[column], r["count"]] for r in table if None not in (r[row], r[column])] == cells

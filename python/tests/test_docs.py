@@ -11,6 +11,7 @@ import nbformat
 import pytest
 
 import rxdb
+from support.system import WINDOWS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,6 +24,8 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if WINDOWS and "sh" in dict(examples(page)):
+        pytest.skip("Windows has no bash, for the page's shell examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {}
@@ -61,5 +64,5 @@ def test_the_notebook_runs(tmp_path):
     assert re.search(r'<progress value="1" max="4">.*25%.* left', notebook.cells[-1].outputs[0].data["text/html"])
     shown = {kind for cell in notebook.cells for output in cell.get("outputs", ()) for kind in output.get("data", ())}
     assert {"text/html", "image/png"} <= shown
-    assert len((tmp_path / "crowding.csv").read_text().splitlines()) == 1 + 8
+    assert len((tmp_path / "crowding.csv").read_text("utf-8").splitlines()) == 1 + 8
     assert (tmp_path / "households.sav").exists()

@@ -12,6 +12,7 @@ import pytest
 
 import rxdb
 from support.readers import parquet_bytes
+from support.system import TEMPORARY_FOLDER_VARIABLE, WINDOWS
 from support.tamper import hashes
 
 
@@ -34,7 +35,7 @@ def test_pools_give_the_same_bytes(town_database, local, tmp_path, kind):
 def test_workers_leave_no_unpacked_zip_behind(town_path, local, tmp_path, monkeypatch):
     zipped, scratch = shutil.make_archive(tmp_path / "town", "zip", town_path.parent), tmp_path / "scratch"
     scratch.mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setenv(TEMPORARY_FOLDER_VARIABLE, str(scratch))
     for number, pool in enumerate([ThreadPoolExecutor(1), ProcessPoolExecutor(1, get_context("spawn"))]):
         with pool, rxdb.open(zipped) as database:
             assert database.extract(tmp_path / str(number), executor=pool).fingerprint == local.fingerprint
@@ -78,7 +79,6 @@ def dask_client(folder):
         yield client
 
 
-@pytest.mark.skipif(os.name != "posix", reason="kills a worker with a signal")
 def test_dask_survives_a_worker_killed_mid_run(tmp_path):
     database = rxdb.open(rxdb.sample(tmp_path / "db", persons=300_000))
     request = {"part_rows": 30_000}
@@ -91,7 +91,7 @@ def test_dask_survives_a_worker_killed_mid_run(tmp_path):
             busy = [address for address, tasks in client.processing().items() if tasks]
             if busy and not killed:
                 killed.append(workers[busy[0]])
-                os.kill(killed[0], signal.SIGKILL)
+                os.kill(killed[0], signal.SIGTERM if WINDOWS else signal.SIGKILL)  # neither can be caught
 
         dataset = database.extract(tmp_path / "out", executor=client, progress=kill_a_busy_worker, **request)
     assert killed

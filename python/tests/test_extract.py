@@ -190,6 +190,6 @@ def test_the_report_has_the_checks_that_ran_and_no_others(town_database, standin
         ("b", standin().open(town_database.path), through_engine),
     ):
         dataset = source.extract(tmp_path / name, validation_level=level)
-        sealed = json.loads((tmp_path / name / "validation.json").read_text())
+        sealed = json.loads((tmp_path / name / "validation.json").read_text("utf-8"))
         assert [check["name"] for check in sealed["checks"]] == expected
         assert [check.name for check in rxdb.validate(dataset, level).checks] == expected

@@ -11,6 +11,7 @@ import pytest
 
 import rxdb
 import rxdb._executor
+from support.system import TEMPORARY_FOLDER_VARIABLE
 
 WATCHED = {"_native.py", "_executor.py", "database.py"}
 
@@ -64,7 +65,7 @@ def interruptions(action):
 def test_open_leaves_nothing_unpacked(town_path, tmp_path, monkeypatch):
     zipped, scratch = shutil.make_archive(tmp_path / "town", "zip", town_path.parent), tmp_path / "scratch"
     scratch.mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setenv(TEMPORARY_FOLDER_VARIABLE, str(scratch))
     rxdb.open(zipped).close()
     for held in interruptions(lambda: rxdb.open(zipped)):
         held.clear()

@@ -12,6 +12,7 @@ import pytest
 
 import rxdb
 from support import classic, town
+from support.system import TEMPORARY_FOLDER_VARIABLE, WINDOWS
 
 
 def archive(path, folder, *prefixes):
@@ -45,7 +46,8 @@ def test_what_is_no_database_says_so(tmp_path, town_dataset):
 
 def test_awkward_paths(town_dataset, tmp_path):
     folder = tmp_path / "Censo [año 2022] o'higgins"
-    dataset = rxdb.open(classic.write(folder / "base", town.tree())).extract(folder / "k=v *", validation_level="full")
+    output = folder / ("k=v [a]" if WINDOWS else "k=v *")  # no name there may have a star
+    dataset = rxdb.open(classic.write(folder / "base", town.tree())).extract(output, validation_level="full")
     assert dataset.fingerprint == town_dataset.fingerprint
     assert dataset.sql("SELECT count(*) AS n FROM PERSONA").to_pylist() == [{"n": 6}]
 
@@ -66,7 +68,7 @@ def test_a_zip_extracts_resumes_and_leaves_nothing_unpacked(town_path, town_data
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     command = [sys.executable, "-m", "rxdb", "extract", zipped, "--output", tmp_path / "out", "--resume", "--json"]
-    again = json.loads(subprocess.check_output(command, env={**os.environ, "TMPDIR": str(scratch)}))
+    again = json.loads(subprocess.check_output(command, env={**os.environ, TEMPORARY_FOLDER_VARIABLE: str(scratch)}))
     assert again["reused"] == again["parts"]
     assert os.listdir(scratch) == []
 
@@ -161,7 +163,7 @@ def test_downloads_open_as_they_come(files, tmp_path, monkeypatch, name):
     entries, given = DOWNLOADS[name]
     lay_out(tmp_path / "mine", entries(files))
     (tmp_path / "scratch").mkdir()
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+    monkeypatch.setenv(TEMPORARY_FOLDER_VARIABLE, str(tmp_path / "scratch"))
     with rxdb.open(tmp_path / "mine" / given) as database, rxdb.open(database.path) as again:
         assert again.path == database.path
         assert [row["EDAD"] for row in database.read("PERSONA", "EDAD").to_pylist()] == [42, 40, 3, None, 0, 67]
@@ -206,7 +208,7 @@ def test_other_archives_are_named(tmp_path, name, content, kind):
 def test_what_a_killed_process_unpacked_goes_at_the_next_run(town_path, tmp_path, monkeypatch):
     zipped, scratch = archive(tmp_path / "c.zip", town_path.parent, ""), tmp_path / "scratch"
     scratch.mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setenv(TEMPORARY_FOLDER_VARIABLE, str(scratch))
     script = "import sys, rxdb; database = rxdb.open(sys.argv[1]); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", script, zipped], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         run.stdout.readline()

@@ -16,6 +16,7 @@ import pyarrow
 import pytest
 
 import rxdb
+from support.system import TEMPORARY_FOLDER_VARIABLE
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -75,7 +76,7 @@ def test_a_source_cut_short_under_a_table_is_an_error(tmp_path):
 def test_unread_capsules_are_freed_even_while_an_exception_unwinds(town_dataset, tmp_path):
     script = """
         import os, sys, rxdb
-        os.environ["TMPDIR"] = sys.argv[2]
+        os.environ[sys.argv[3]] = sys.argv[2]
         table = rxdb.load(sys.argv[1]).sql("FROM PERSONA")  # which holds a temporary folder
         try:
             [table.__arrow_c_stream__(), 1 / 0]
@@ -87,7 +88,7 @@ def test_unread_capsules_are_freed_even_while_an_exception_unwinds(town_dataset,
         del capsule
         print(len(os.listdir(sys.argv[2])))
     """
-    assert run(script, town_dataset, tmp_path) == ["1", "0"]
+    assert run(script, town_dataset, tmp_path, TEMPORARY_FOLDER_VARIABLE) == ["1", "0"]
 
 
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="reads memory use from /proc")

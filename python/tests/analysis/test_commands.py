@@ -52,7 +52,7 @@ def test_export_takes_a_sample(cli, dicx, database, tmp_path):
     options = "--entity PERSON --columns person_key --where SEX=1 --sample 0.3 --sample-by HOME --seed 4"
     assert cli("export", dicx, *options.split(), "-o", tmp_path / "out.csv").status == 0
     table = database.read("PERSON", "person_key", where="SEX = 1", sample=0.3, sample_by="HOME", seed=4)
-    written = (tmp_path / "out.csv").read_text().split()[1:]
+    written = (tmp_path / "out.csv").read_text("utf-8").split()[1:]
     assert written
     assert written == [f'"{row["person_key"]}"' for row in table.to_pylist()]
 

@@ -98,7 +98,7 @@ def test_a_value_in_no_group_matters_only_if_it_is_read(town_source):
 def test_the_recoded_pyramid_is_redatams_printed_table(corpus):
     groups = {f"{age}-{age + 4}": (age, age + 4) for age in range(0, 80, 5)} | {"80+": (80, None)}
     view = rxdb.open(corpus / "nmir/NmirEsp.dic").recode("PERSON.age", "PERSON.EDAD", groups)
-    printed = json.loads((corpus / "nmir/printed-tables.json").read_text())["PERSON.EDQUINQ by PERSON.SEXO"]
+    printed = json.loads((corpus / "nmir/printed-tables.json").read_text("utf-8"))["PERSON.EDQUINQ by PERSON.SEXO"]
     table = view.tabulate("PERSON", ["age", "SEXO"]).to_pylist()
     assert [[row["age"], row["SEXO"], row["count"]] for row in table] == printed
 

@@ -88,7 +88,7 @@ def test_a_database_that_the_engine_refuses(standin, tmp_path):
 
 def test_labels_and_masks_reach_the_codebook(standin, database_path, tmp_path):
     standin(missing_mask=5).open(database_path).extract(tmp_path / "out")
-    entities = json.loads((tmp_path / "out" / "codebook.json").read_text())["entities"]
+    entities = json.loads((tmp_path / "out" / "codebook.json").read_text("utf-8"))["entities"]
     variables = {v["name"]: v for e in entities if e["name"] == "PERSONA" for v in e["variables"]}
     assert variables["SEXO"]["categories"] == [{"code": "1", "label": "Mujer"}, {"code": "2", "label": "Varón"}]
     assert not variables["EDAD"]["categories"] and not variables["INGRESO"]["categories"]

@@ -10,10 +10,12 @@ import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import _cffi_backend
 import pytest
 
 import rxdb
 from rxdb.cli.spelling import respell
+from support.system import LIBRARY_SUFFIX, WINDOWS
 
 
 @pytest.fixture
@@ -23,6 +25,9 @@ def run(tmp_path):
     def run(*arguments, **variables):
         environment = {"RXDB_HOME": tmp_path / "home", "PATH": tmp_path / "bin", **variables}
         environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+        if WINDOWS:
+            environment |= {name: os.environ[name] for name in ["SYSTEMROOT", "TEMP", "USERPROFILE"]}
+        environment = {name: str(value) for name, value in environment.items()}
         command = [sys.executable, "-m", "rxdb", *arguments]
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -55,7 +60,8 @@ def test_with_no_engine_the_error_gives_the_command(run, database_path):
 
 
 def test_install_from_a_url_then_use_it(run, standin, server, database_path, tmp_path):
-    entries = {"release/lib/libredengine-1.3.0-final.so": standin().library.read_bytes(), "LICENSE.txt": "Be kind."}
+    library = standin().library.read_bytes()
+    entries = {f"release/lib/libredengine-1.3.0-final{LIBRARY_SUFFIX}": library, "LICENSE.txt": "Be kind."}
     digest = hashlib.sha256(archive(tmp_path / "engine.zip", entries).read_bytes()).hexdigest()
     done = run("engine", "install", "--from", f"{server}/engine.zip", "--sha256", digest.upper())
     assert done.returncode == 0, done.stderr
@@ -65,32 +71,42 @@ def test_install_from_a_url_then_use_it(run, standin, server, database_path, tmp
 
 def test_an_install_replaces_the_last_only_if_it_is_sound(run, standin, server, tmp_path):
     library = standin().library.read_bytes()
-    good = archive(tmp_path / "good.zip", {"../../libredengine-1.3.0-final.so": library})
+    good = archive(tmp_path / "good.zip", {f"../../libredengine-1.3.0-final{LIBRARY_SUFFIX}": library})
     assert run("engine", "install", "--from", good).returncode == 0
     (tmp_path / "page.zip").write_text("<html>")
+    unloadable = "cannot be loaded" if WINDOWS else "invalid ELF header"
     for arguments, words in [
         ([good, "--sha256", "0" * 64], "nothing was installed"),
         ([f"{server}/absent.zip"], "404"),
         ([tmp_path / "page.zip"], "not a valid zip"),
-        ([archive(tmp_path / "other.zip", {"redengine-1.0.1.dll": "MZ"})], "no RedEngine library"),
-        ([archive(tmp_path / "bad.zip", {"libredengine-1.4.0.so": "x" * 999})], "invalid ELF header"),
+        ([archive(tmp_path / "other.zip", {"libredengine-1.0.1.dylib": "x"})], "no RedEngine library"),
+        (
+            [archive(tmp_path / "bad.zip", {f"libredengine-1.4.0{LIBRARY_SUFFIX}": "x" * 999})],
+            unloadable,
+        ),
     ]:
         done = run("engine", "install", "--from", *arguments)
         assert (done.returncode, words in done.stderr) == (10, True), done.stderr
-        assert installed(tmp_path) == ["libredengine-1.3.0-final.so"]
-    older = archive(tmp_path / "older.zip", {"libredengine-1.1.0-final.so": library})
+        assert installed(tmp_path) == [f"libredengine-1.3.0-final{LIBRARY_SUFFIX}"]
+    older = archive(tmp_path / "older.zip", {f"libredengine-1.1.0-final{LIBRARY_SUFFIX}": library})
     assert run("engine", "install", "--from", older).returncode == 0
-    assert installed(tmp_path) == ["libredengine-1.1.0-final.so"]
+    assert installed(tmp_path) == [f"libredengine-1.1.0-final{LIBRARY_SUFFIX}"]
+
+
+def write_rscript(folder, answer):
+    folder.mkdir()
+    if WINDOWS:
+        (folder / "Rscript.bat").write_text(f"@echo {answer}\n")
+    else:
+        (folder / "Rscript").write_text(f"#!/bin/sh\nprintf %s '{answer}'\n")
+        (folder / "Rscript").chmod(0o755)
 
 
 def test_the_order_of_search(run, standin, tmp_path):
     def version(*arguments, **variables):
         return json.loads(run("info", "--json", *arguments, **variables).stdout)["redengine_version"]
 
-    rscript = tmp_path / "bin" / "Rscript"
-    rscript.parent.mkdir()
-    rscript.write_text(f"#!/bin/sh\nprintf %s '{standin(version='1.1.0').folder}'\n")
-    rscript.chmod(0o755)
+    write_rscript(tmp_path / "bin", standin(version="1.1.0").folder)
     assert version() == "1.1.0-standin"
     (tmp_path / "home").mkdir()
     standin(version="1.2.0").folder.rename(tmp_path / "home" / "redengine")
@@ -101,9 +117,9 @@ def test_the_order_of_search(run, standin, tmp_path):
 
 
 def test_a_library_that_is_not_the_engine(database_path, tmp_path):
-    (tmp_path / "empty.c").write_text("int nothing;")
-    subprocess.run(["cc", "-shared", "empty.c", "-o", "empty.so"], cwd=tmp_path, check=True)
-    for name, words in [("empty.so", "redc_init"), ("empty.c", "file too short"), ("absent", "rxdb engine install")]:
+    (tmp_path / "text").write_text("no library")
+    unloadable = "cannot be loaded" if WINDOWS else "file too short"
+    for name, words in [(_cffi_backend.__file__, "redc_init"), ("text", unloadable), ("absent", "rxdb engine install")]:
         with pytest.raises(rxdb.IncompatibleRuntimeError, match=words):
             rxdb.open(database_path, redengine=tmp_path / name)
 

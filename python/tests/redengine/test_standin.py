@@ -14,6 +14,7 @@ import rxdb
 from support.classic import Entity, Variable, area, write
 from support.redc import Client, RejectedError, ThrownError
 from support.standin import as_rxdb
+from support.system import WINDOWS, not_on_windows
 
 
 def test_margin_rule_reproduces_the_real_output_row_for_row(standin, corpus, tmp_path):
@@ -282,7 +283,7 @@ def test_the_encoding_of_labels(standin, town_path, labels, expected):
     assert rows[-1][:2] == (2, expected)
 
 
-@pytest.mark.parametrize(("close", "status"), [("works", 0), ("crash", -signal.SIGSEGV)])
+@pytest.mark.parametrize(("close", "status"), [("works", 0), ("crash", 3 if WINDOWS else -signal.SIGSEGV)])
 def test_closing_a_session(standin, town_path, close, status):
     assert in_another_process(standin(close=close), town_path, SEXES).returncode == status
 
@@ -307,9 +308,9 @@ def opens(engine, path):
     ("files", "on_disk", "from_elsewhere", "from_its_folder"),
     [
         ("exact", "Town", True, True),
-        ("exact", "town", False, False),
+        pytest.param("exact", "town", False, False, marks=not_on_windows("case-sensitive names")),
         ("any_case", "TOWN", True, True),
-        ("lower", "Town", False, False),
+        pytest.param("lower", "Town", False, False, marks=not_on_windows("case-sensitive names")),
         ("lower", "town", False, True),
     ],
 )

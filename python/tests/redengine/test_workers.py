@@ -4,22 +4,16 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 import rxdb
 from support.classic import Entity, Variable, area, write
+from support.system import is_running, not_on_windows
 
 
 def running(pids):
-    def alive(pid):
-        try:
-            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-        except OSError:
-            return False
-
-    return {pid for pid in pids if alive(pid)}
+    return {pid for pid in pids if is_running(pid)}
 
 
 def wait_until(condition):
@@ -49,16 +43,25 @@ def test_a_leaking_worker_is_replaced(standin, database_path, native, tmp_path):
     assert len(running(engine.process_ids())) <= 1
 
 
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
-def test_no_worker_outlives_its_parent_even_in_a_hang(standin, database_path, tmp_path, ending, status):
+def interrupt(parent):
+    os.killpg(parent.pid, signal.SIGINT)  # as a terminal does
+    assert parent.wait(30) == 130
+
+
+def kill(parent):
+    parent.kill()
+    assert parent.wait(30) != 0
+
+
+@pytest.mark.parametrize("end", [pytest.param(interrupt, marks=not_on_windows("signals")), kill])
+def test_no_worker_outlives_its_parent_even_in_a_hang(standin, database_path, tmp_path, end):
     engine = standin(fault="hang", fault_on="PERSONA.HIJOS")
     command = "extract", database_path, "--output", tmp_path / "out", "--redengine", engine.library
     with subprocess.Popen([sys.executable, "-m", "rxdb", *command], start_new_session=True) as parent:
         try:
             wait_until(lambda: any("BY PERSONA.HIJOS" in program for program in engine.programs()))
             assert running(engine.process_ids())
-            os.killpg(parent.pid, ending)  # as a terminal does
-            assert parent.wait(30) == status
+            end(parent)
         finally:
             parent.kill()
     wait_until(lambda: not running(engine.process_ids()))

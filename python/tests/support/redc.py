@@ -1,6 +1,7 @@
 """Drives the stand-in directly through its C API, with none of rxdb in between."""
 
 import ctypes as c
+import locale
 
 _Diagnostic = c.CFUNCTYPE(None, c.c_int, c.c_int, c.c_char_p, c.c_char_p, c.c_int, c.c_int)
 _Row = c.CFUNCTYPE(None, c.c_int, c.c_int, c.POINTER(c.c_int), c.POINTER(c.c_void_p), c.c_void_p)
@@ -24,7 +25,8 @@ class Client:
         self.api = c.CDLL(str(library))
         self.api.redc_dictionary_open.restype = self.api.redc_run_program.restype = c.c_void_p
         self.api.redc_init()
-        self.dictionary = c.c_void_p(self.api.redc_dictionary_open(str(database).encode(), None, None))
+        path = str(database).encode(locale.getpreferredencoding())
+        self.dictionary = c.c_void_p(self.api.redc_dictionary_open(path, None, None))
         if not self.dictionary:
             raise OSError(f"cannot open {database}")
         self.names = []  # of the last program's outputs

@@ -5,6 +5,7 @@ database = engine.open(as_rxdb(dicx))  # or: rxdb extract DB --redengine {engine
 """
 
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -15,12 +16,15 @@ from typing import NamedTuple
 import pytest
 
 import rxdb
+from support.system import LIBRARY_SUFFIX
 
 ROOT = Path(__file__).resolve().parents[3]
 
 
 @cache
 def _compiled():
+    if "RXDB_STANDIN" in os.environ:
+        return Path(os.environ["RXDB_STANDIN"])
     subprocess.run(["make", "-s", "-C", ROOT / "standin"], check=True)
     return ROOT / "build" / "standin"
 
@@ -41,8 +45,9 @@ class Engine:
     def __init__(self, folder, session_close=True, **switches):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.library = self.folder / f"libredengine-{switches.get('version', '1.3.0')}-standin.so"
-        shutil.copy(_compiled() / ("all.so" if session_close else "oldest.so"), self.library)
+        self.library = self.folder / f"libredengine-{switches.get('version', '1.3.0')}-standin{LIBRARY_SUFFIX}"
+        stem = "all" if session_close else "oldest"
+        shutil.copy(_compiled() / f"{stem}{LIBRARY_SUFFIX}", self.library)
         self.switch(**switches)
 
     def switch(self, **switches):
@@ -54,7 +59,7 @@ class Engine:
 
     def _log(self, kind):
         path = self.folder / "programs.log"
-        lines = path.read_text().splitlines() if path.exists() else []
+        lines = path.read_text("utf-8").splitlines() if path.exists() else []
         return [line.split("\t")[1:] for line in lines if line.startswith(kind)]
 
     def programs(self):
@@ -80,14 +85,14 @@ def as_rxdb(dicx, folder=None):
     for number in range(2):
         (folder / f"{dicx.stem}-{number:03}.rbfx").write_text(f"unused {number}")
     path = folder / f"{dicx.stem}.rxdb"
-    path.write_text(f"stand-in {dicx}\n")
+    path.write_text(f"stand-in {dicx}\n", "locale")  # the stand-in opens paths in the system's code page
     return path
 
 
 @pytest.fixture
 def standin(tmp_path):
     """A function that takes switches and returns an Engine."""
-    if sys.platform != "linux":
-        pytest.skip("the stand-in engine builds on Linux only")
+    if sys.platform != "linux" and "RXDB_STANDIN" not in os.environ:
+        pytest.skip("the stand-in engine builds on Linux only; set RXDB_STANDIN to a folder of cross-built ones")
     numbers = itertools.count()
     return lambda **switches: Engine(tmp_path / f"engine{next(numbers)}", **switches)
