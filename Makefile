@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # Position-independent tests share their compiled packages with the library, which halves a cold build.
 export GOFLAGS := -trimpath -buildvcs=false -buildmode=pie
 
-.PHONY: build demo test race lint crash-test fuzz bench packages windows clean
+.PHONY: build demo test race lint crash-test fuzz bench packages windows-test clean
 
 $(INSTALLED): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
@@ -65,9 +65,9 @@ bench: build
 packages: $(INSTALLED)
 	.ci/check-packages
 
-# Proves that the library builds for Windows. DuckDB needs a mingw-w64 that targets UCRT.
-windows: $(INSTALLED)
-	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ $(BIN)/python build.py build/windows
+# Builds the Windows wheel and runs the Python tests on it under Wine, which it sets up in RXDB_WINDOWS_WORK.
+windows-test: build
+	.ci/windows/test $(PYTEST_ARGS)
 
 clean:
 	rm -rf build dist demo python/rxdb/_lib
