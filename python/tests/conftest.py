@@ -26,7 +26,7 @@ def corpus():
     folder = Path(os.environ.get("RXDB_CORPUS") or Path(__file__).parents[3] / "shared" / "corpus")
     if not folder.is_dir():
         pytest.skip("the real databases are not here; set RXDB_CORPUS to their folder")
-    return folder
+    return folder.absolute()
 
 
 @pytest.fixture(scope="session")
