@@ -4,6 +4,8 @@ from support.system import WINDOWS
 
 # These are about processes and libraries, where systems differ most, or start no worker.
 KEPT_WHOLE = {"test_install.py", "test_standin.py", "test_workers.py"}
+# This one extracts again and again in each case.
+LEFT_OUT = "test_one_fault_anywhere_never_gives_a_wrong_dataset"
 
 
 def pytest_addoption(parser):
@@ -17,7 +19,8 @@ def pytest_collection_modifyitems(config, items):
     kept, dropped = [], []
     for item in items:
         function = item.path, item.originalname
-        (dropped if function in seen and _is_slow(item) else kept).append(item)
+        spared = item.originalname == LEFT_OUT or (function in seen and _is_slow(item))
+        (dropped if spared else kept).append(item)
         seen.add(function)
     config.hook.pytest_deselected(items=dropped)
     items[:] = kept
