@@ -12,7 +12,7 @@ import pytest
 
 import rxdb
 from support.readers import parquet_bytes
-from support.system import TEMPORARY_FOLDER_VARIABLE, WINDOWS
+from support.system import TEMPORARY_FOLDER_VARIABLE, WINDOWS, WINE
 from support.tamper import hashes
 
 
@@ -72,6 +72,8 @@ def test_a_failed_executor_leaves_work_to_resume(town_database, local, tmp_path)
 
 @contextmanager
 def dask_client(folder):
+    if WINE:
+        pytest.skip("Dask hangs at its start, calibrating against Wine's clock")
     from dask.distributed import Client, LocalCluster
 
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(folder)}

@@ -1,11 +1,13 @@
 """What differs between the systems that the tests run on."""
 
+import ctypes
 import sys
 from pathlib import Path
 
 import pytest
 
 WINDOWS = sys.platform == "win32"
+WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 TEMPORARY_FOLDER_VARIABLE = "TMP" if WINDOWS else "TMPDIR"
 LIBRARY_SUFFIX = ".dll" if WINDOWS else ".so"
 
