@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -98,7 +97,7 @@ def test_a_want_of_memory_is_named(dataset):
         dataset.sql("SELECT list(range) FROM range(10000000)", memory_limit=8 << 20).to_pylist()
 
 
-@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="reads memory use from /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads memory use from /proc")
 def test_a_limit_on_address_space_is_heeded(tmp_path):
     dataset = rxdb.open(rxdb.sample(tmp_path / "census", persons=600_000)).extract(tmp_path / "out")
     script = """if True:

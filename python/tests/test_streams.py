@@ -9,7 +9,6 @@ import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from ctypes.util import find_library
-from pathlib import Path
 
 import polars
 import pyarrow
@@ -91,7 +90,7 @@ def test_unread_capsules_are_freed_even_while_an_exception_unwinds(town_dataset,
     assert run(script, town_dataset, tmp_path, TEMPORARY_FOLDER_VARIABLE) == ["1", "0"]
 
 
-@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="reads memory use from /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads memory use from /proc")
 def test_reading_again_and_again_does_not_leak(census, census_dataset):
     script = """
         import sys, pyarrow, rxdb
