@@ -4,7 +4,6 @@ package export
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -97,9 +96,14 @@ func Write(
 
 func writeToStdout(ctx context.Context, job *output.Job, write writer) error {
 	signal.Ignore(syscall.SIGPIPE) // as Python does; otherwise Go ends the process with nothing cleaned up
-	job.File = os.Stdout
-	err := write(ctx, job)
-	if errors.Is(err, syscall.EPIPE) {
+	stdout, release, err := openStdout()
+	if err != nil {
+		return fault.Wrap(fault.Output, err, "there is no standard output")
+	}
+	defer release()
+	job.File = stdout
+	err = write(ctx, job)
+	if isClosedPipe(err) {
 		job.ReaderLeft = true
 		return nil
 	}
