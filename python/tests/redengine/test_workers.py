@@ -9,6 +9,7 @@ import pytest
 
 import rxdb
 from support.classic import Entity, Variable, area, write
+from support.standin import as_rxdb
 from support.system import is_running, not_on_windows
 
 
@@ -88,3 +89,10 @@ def test_workers_start_inside_an_application_that_embeds_python(standin, databas
     arguments = [tmp_path / "qgis-bin", database_path, engine.library]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     assert engine.process_ids()
+
+
+def test_folders_with_accents(standin, dicx, native, tmp_path):
+    path = as_rxdb(dicx, tmp_path / "Censo de José")
+    with standin().open(path) as database:
+        extracted = database.extract(tmp_path / "Población")
+    assert extracted.fingerprint == native.fingerprint
