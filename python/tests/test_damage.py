@@ -9,6 +9,7 @@ import pytest
 
 import rxdb
 from support import classic, town
+from support.system import WINDOWS
 from support.tamper import cover_up, edit_json, edit_rows, flip_byte, hashes
 
 LEVELS = ["structural", "counts", "reaggregate", "full"]
@@ -304,15 +305,23 @@ def releases(tmp_path_factory):
     return folder, rows
 
 
-@pytest.mark.parametrize("ask", [lambda ds: ds.read("E"), lambda ds: ds.sql("FROM E")], ids=["read", "sql"])
+ASKS = {"read": lambda ds: ds.read("E"), "sql": lambda ds: ds.sql("FROM E")}
+
+
+@pytest.mark.parametrize("ask", ASKS)
 @pytest.mark.parametrize("change", ["overwrite", "one part", "touch"])
 def test_a_change_during_a_stream_gives_no_wrong_row(releases, tmp_path, ask, change):
     folder, rows = releases
     out, part = shutil.copytree(folder / "1", tmp_path / "out"), "E/part-00000.parquet"
-    stream = pa.RecordBatchReader.from_stream(ask(rxdb.load(out)))
+    stream = pa.RecordBatchReader.from_stream(ASKS[ask](rxdb.load(out)))
     batches = [stream.read_next_batch()]
     if change == "touch":
         (out / part).touch()
+        batches.extend(stream)
+        assert sum(map(len, batches)) == rows
+    elif WINDOWS and (ask, change) == ("sql", "overwrite"):  # DuckDB holds the part open
+        with pytest.raises(rxdb.OutputError, match="is open in another program"):
+            rxdb.open(folder / "db2").extract(out, overwrite=True)
         batches.extend(stream)
         assert sum(map(len, batches)) == rows
     else:

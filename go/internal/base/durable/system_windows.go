@@ -33,14 +33,15 @@ func mayPass(err error) bool {
 	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
 }
 
-// heldOpen asks for the right to delete a file, and returns the refusal if its being open is the reason.
+// heldOpen asks to have a file alone, and returns the refusal if its being open is the reason.
+// Even a holder that lets it be deleted, as DuckDB does, can keep its name from being used again.
 func heldOpen(path string) error {
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return nil
 	}
-	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	handle, err := windows.CreateFile(name, windows.DELETE, shared, nil, windows.OPEN_EXISTING, 0, 0)
+	const unshared = 0
+	handle, err := windows.CreateFile(name, windows.DELETE, unshared, nil, windows.OPEN_EXISTING, 0, 0)
 	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
 		return err
 	}
