@@ -35,7 +35,7 @@ def through_libreoffice(path):
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     to_csv = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,true,false"
     command = ["soffice", profile, "--headless", "--convert-to", to_csv, "--outdir", folder, path]
-    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    subprocess.run(command, cwd=os.path.dirname(path), check=True, capture_output=True, timeout=120)
     with open(Path(path).with_suffix(".csv"), encoding="utf-8", newline="") as file:
         rows = csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)
         return [tuple(None if value == "" else value for value in row) for row in rows]
