@@ -83,6 +83,7 @@ func parentOf(t Tree, e *schema.Entity, row int) (int, error) {
 	return candidates.Lo + within, nil
 }
 
+// RowsOf returns the rows of e that lie within the areas or, if e is above them, that hold them.
 func RowsOf(t Tree, areas Areas, e *schema.Entity) (_ []column.Span, err error) {
 	spans := make([]column.Span, len(areas.Spans))
 	if !areas.Level.Contains(e) {
@@ -106,6 +107,8 @@ func RowsOf(t Tree, areas Areas, e *schema.Entity) (_ []column.Span, err error) 
 	return column.Union(spans), nil
 }
 
+// FirstRows returns the first row of e under each of the rows of its ancestor from,
+// and after them the end of the last.
 func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) ([]uint32, error) {
 	firsts := appendBounds(nil, rows)
 	return firsts, descend(t, from, firsts, e)

@@ -146,6 +146,7 @@ func (l *Layout) Find(role Role, e *schema.Entity) int {
 	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Role == role && c.Entity == e })
 }
 
+// FindVariable returns the position of a variable's Variable or State column, or -1.
 func (l *Layout) FindVariable(role Role, v *schema.Variable) int {
 	l.makeVariables.Do(func() {
 		l.variables = map[variableColumn]int{}
