@@ -110,6 +110,10 @@ func RowsOf(t Tree, areas Areas, e *schema.Entity) (_ []column.Span, err error) 
 // FirstRows returns the first row of e under each of the rows of its ancestor from,
 // and after them the end of the last.
 func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) ([]uint32, error) {
+	if e.Parent == from { // every batch's keys ask this, and the offsets are the answer
+		offsets, err := t.Offsets(e, rows, nil)
+		return slices.Clone(offsets), err
+	}
 	firsts := appendBounds(nil, rows)
 	return firsts, descend(t, from, firsts, e)
 }
