@@ -5,6 +5,8 @@ import (
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/recordkey"
+	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/store/parquetio"
 )
@@ -16,6 +18,9 @@ type groupEncoder struct {
 	dictionary column.Dictionary
 	hasher     digest.Hasher
 	encoder    parquetio.Encoder
+	scopes     column.Vector // each row's code of its identity scope
+	numbers    []int64
+	keys       recordkey.Column
 }
 
 // encodedGroup is a row group, ready to be written.
@@ -43,15 +48,12 @@ func (e *groupEncoder) encode(columns *layout.Layout) (*encodedGroup, error) {
 		chunks: make([]parquetio.Chunk, len(columns.Columns)),
 		bounds: dataset.Bounds{},
 	}
-	// The keys come first, because they weigh the rows in every other column's sum.
-	keyColumn := columns.KeyColumn()
-	if keyColumn < 0 {
-		e.hasher.Weigh(nil, e.batch.Len())
-	} else if err := e.encodeColumn(group, columns, keyColumn); err != nil {
+	if err := e.encodeIdentity(group, columns); err != nil {
 		return nil, err
 	}
 	for i, c := range columns.Columns {
-		if i == keyColumn || c.Role == layout.State { // states are encoded with their variable
+		// States are encoded with their variable.
+		if i == columns.KeyColumn() || c.Role == layout.State || c.Role == layout.Key || c.Role == layout.Seq {
 			continue
 		}
 		if err := e.encodeColumn(group, columns, i); err != nil {
@@ -59,6 +61,52 @@ func (e *groupEncoder) encode(columns *layout.Layout) (*encodedGroup, error) {
 		}
 	}
 	return group, nil
+}
+
+// encodeIdentity comes first, because a row's own key weighs it in every other column's sum.
+func (e *groupEncoder) encodeIdentity(group *encodedGroup, columns *layout.Layout) error {
+	entity := columns.Entity
+	switch {
+	case entity.IsRoot():
+		e.hasher.Weigh(nil, e.batch.Len())
+		return nil
+	case entity.Area:
+		return e.encodeColumn(group, columns, columns.KeyColumn())
+	}
+	if err := e.batch.Column(layout.Column{Role: layout.Code, Entity: entity.Scope()}, &e.vector); err != nil {
+		return err
+	}
+	e.scopes.CopyFrom(&e.vector)
+	for ; entity.IsRecord(); entity = entity.Parent {
+		if err := e.encodeKeyAndNumber(group, columns, entity); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *groupEncoder) encodeKeyAndNumber(group *encodedGroup, columns *layout.Layout, entity *schema.Entity) error {
+	key, seq := columns.Find(layout.Key, entity), columns.Find(layout.Seq, entity)
+	if err := e.batch.Column(columns.Columns[seq], &e.vector); err != nil {
+		return err
+	}
+	e.numbers = e.vector.Ints(e.numbers)
+	e.keys.Reset()
+	for row, end := 0, 0; row < len(e.numbers); row = end {
+		end = e.scopes.RunEnd(row)
+		e.keys.Append(e.scopes.Values.Text(e.scopes.Entry(row)), e.numbers[row:end])
+	}
+	pattern := parquetio.Irregular
+	if entity == columns.Entity {
+		pattern = parquetio.Repeating // the rows count up in every scope
+		group.Sums[columns.Columns[key].Name] = e.hasher.WeighKeys(&e.keys)
+	} else {
+		group.Sums[columns.Columns[key].Name] = e.hasher.SumKeys(&e.keys)
+	}
+	group.Sums[columns.Columns[seq].Name] = e.hasher.SumInts(e.numbers)
+	group.chunks[key] = e.encoder.Keys(&e.keys, pattern)
+	group.chunks[seq] = e.encoder.Sequence(e.numbers, pattern)
+	return nil
 }
 
 func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout, i int) error {
@@ -71,7 +119,7 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 		e.dictionary.Intern(vector, min(parquetio.MaxDictionary, vector.Len()/2+1))
 	}
 	var counts []int64
-	if c.Entity == columns.Entity && (c.Role == layout.Key || c.Role == layout.Code) {
+	if c.Entity == columns.Entity && c.Role == layout.Code {
 		group.Sums[c.Name] = e.hasher.Weigh(vector, vector.Len())
 	} else {
 		group.Sums[c.Name], counts = e.hasher.Sum(vector)
@@ -82,10 +130,6 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 		for row := 0; row < vector.Len(); row = vector.RunEnd(row) {
 			group.bounds.Include(c.Entity.Name, vector.Values.Format(vector.Entry(row)))
 		}
-	case layout.Key:
-		group.chunks[i] = e.encoder.Keys(vector)
-	case layout.Seq:
-		group.chunks[i] = e.encoder.Sequence(vector)
 	default:
 		values, states := e.encoder.Values(vector, counts, c.Nullable())
 		group.chunks[i] = values

@@ -4,6 +4,7 @@ import (
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/recordkey"
 )
 
 // content is what a reader found in the values of some rows of a file.
@@ -41,8 +42,21 @@ func (c *content) merge(other *content) {
 	}
 }
 
-// columnReader gives a column, or nil if it must be passed over.
-type columnReader func(col int) (*column.Vector, error)
+// foundColumn is a column in one of three forms, or in none if it must be passed over.
+type foundColumn struct {
+	vector  *column.Vector
+	numbers []int64
+	keys    *recordkey.Column // where the stored keys proved to be these
+}
+
+func (f foundColumn) weigh(hasher *digest.Hasher, rows int) digest.Sum {
+	if f.keys != nil {
+		return hasher.WeighKeys(f.keys)
+	}
+	return hasher.Weigh(f.vector, rows)
+}
+
+type columnReader func(col int) (foundColumn, error)
 
 // addBatch digests the next rows.
 func (c *content) addBatch(hasher *digest.Hasher, tableLayout *layout.Layout, rows int, read columnReader) error {
@@ -54,18 +68,22 @@ func (c *content) addBatch(hasher *digest.Hasher, tableLayout *layout.Layout, ro
 		if err != nil {
 			return err
 		}
-		c.Sums[tableLayout.Columns[keyColumn].Name] += hasher.Weigh(keys, rows)
+		c.Sums[tableLayout.Columns[keyColumn].Name] += keys.weigh(hasher, rows)
 	}
 	for i, col := range tableLayout.Columns {
 		if col.Role == layout.State || i == keyColumn {
 			continue
 		}
-		vector, err := read(i)
-		if err != nil {
+		found, err := read(i)
+		switch {
+		case err != nil:
 			return err
-		}
-		if vector != nil {
-			c.addColumn(hasher, col, vector)
+		case found.keys != nil:
+			c.Sums[col.Name] += hasher.SumKeys(found.keys)
+		case found.numbers != nil:
+			c.Sums[col.Name] += hasher.SumInts(found.numbers)
+		case found.vector != nil:
+			c.addColumn(hasher, col, found.vector)
 		}
 	}
 	c.Rows += int64(rows)

@@ -167,7 +167,7 @@ func newArrowColumns(path string, l *layout.Layout) *arrowColumns {
 	return a
 }
 
-func (a *arrowColumns) read(col int) (*column.Vector, error) {
+func (a *arrowColumns) read(col int) (foundColumn, error) {
 	c := a.columns[col]
 	values := a.batch.Column(col)
 	var states []uint8
@@ -178,16 +178,16 @@ func (a *arrowColumns) read(col int) (*column.Vector, error) {
 	}
 	if !nullsMatchStates(values.NullBitmapBytes(), values.Data().Offset(), states) {
 		const format = "%s, column %s: its nulls disagree with its states"
-		return nil, fault.New(fault.Validation, format, a.path, c.Name)
+		return foundColumn{}, fault.New(fault.Validation, format, a.path, c.Name)
 	}
 	if ints, ok := values.(*array.Int32); ok {
 		entries := a.vector.SetSmall(column.SmallEntries, len(states))
 		if fitSmall(entries, ints.Values(), states) {
-			return &a.vector, nil
+			return foundColumn{vector: &a.vector}, nil
 		}
 	}
 	appendRows(a.vector.SetPlain(c.Type()), values, states)
-	return &a.vector, nil
+	return foundColumn{vector: &a.vector}, nil
 }
 
 func appendRows(values *column.Values, from arrow.Array, states []uint8) {

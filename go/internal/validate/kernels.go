@@ -8,9 +8,6 @@ import "rxdb/go/internal/model/column"
 // onesIfNegative has every bit set for a negative number, and none for any other.
 func onesIfNegative(x int64) int64 { return x >> 63 }
 
-// oneUnlessZero is 0 for 0, and 1 for any other number.
-func oneUnlessZero(x int64) int { return int(uint64(x|-x) >> 63) }
-
 // countsUp reports whether each number is one more than the one before.
 func countsUp(seq []int64) bool {
 	var wrong int64
@@ -34,18 +31,22 @@ func positionsFollow(parentSeq, pos []int64) bool {
 	return wrong == 0
 }
 
-// collapseRuns returns one number for each run of equal ones in seq, which is not empty, in buffer's memory.
-// ok says that each row's index is that of its run, counted from firstIndex.
-func collapseRuns(buffer, seq []int64, index []uint32, firstIndex int) (distinct []int64, ok bool) {
-	run, wrong := 0, 0
-	previous := seq[0]
-	for i, number := range seq {
-		run += oneUnlessZero(number - previous)
-		buffer[run] = number
-		wrong |= int(index[i]) - (firstIndex + run)
-		previous = number
+// neverFalls reports whether no number is less than the one before.
+func neverFalls(seq []int64) bool {
+	var steps int64
+	for i := 1; i < len(seq); i++ {
+		steps |= seq[i] - seq[i-1]
 	}
-	return buffer[:run+1], wrong == 0
+	return steps >= 0
+}
+
+// agreeAt reports whether each of ours equals the element of theirs that its place names, counting from first.
+func agreeAt(ours, places, theirs []int64, first int64) bool {
+	var wrong int64
+	for i, place := range places[:len(ours)] {
+		wrong |= ours[i] ^ theirs[place-first]
+	}
+	return wrong == 0
 }
 
 // nullsMatchStates reports whether the rows that an Arrow bitmap marks valid are just those whose state is valid,

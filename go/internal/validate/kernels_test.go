@@ -1,11 +1,14 @@
 package validate
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/store/parquetio"
 )
 
 const trials = 20_000
@@ -61,22 +64,81 @@ func TestPositionsFollow(t *testing.T) {
 	})
 }
 
-func TestCollapseRuns(t *testing.T) {
+func TestNeverFalls(t *testing.T) {
 	requireAgreement(t, func(random *rand.Rand, n int) (bool, bool, any) {
-		const firstIndex = 1
 		seq := fewNumbers(random, n, 3)
-		index := make([]uint32, n)
+		return neverFalls(seq), slices.IsSorted(seq), seq
+	})
+}
+
+func TestAgreeAt(t *testing.T) {
+	requireAgreement(t, func(random *rand.Rand, n int) (bool, bool, any) {
+		ours, places, theirs := fewNumbers(random, n, 2), fewNumbers(random, n, 3), fewNumbers(random, 4, 2)
 		plain := true
-		for i := range index {
-			index[i] = uint32(random.IntN(4))
-			runs := slices.Compact(slices.Clone(seq[:i+1]))
-			plain = plain && int(index[i]) == firstIndex+len(runs)-1
+		for i := range ours {
+			plain = plain && ours[i] == theirs[places[i]+1]
 		}
-		distinct, ok := collapseRuns(make([]int64, n), seq, index, firstIndex)
-		if !slices.Equal(distinct, slices.Compact(slices.Clone(seq))) {
-			t.Fatalf("%v collapsed to %v", seq, distinct)
+		return agreeAt(ours, places, theirs, -1), plain, [][]int64{ours, places, theirs}
+	})
+}
+
+// splitAnyhow keeps any number of the bytes that each key shares with the last, as Parquet allows.
+func splitAnyhow(random *rand.Rand, keys []string) (split parquetio.SplitTexts) {
+	last := ""
+	for _, key := range keys {
+		kept := min(len(key), len(last))
+		for !strings.HasPrefix(last, key[:kept]) || kept > len("06:") && random.IntN(4) == 0 {
+			kept--
 		}
-		return ok, plain, []any{seq, index}
+		split.Prefixes = append(split.Prefixes, int32(kept))
+		split.Lengths = append(split.Lengths, int32(len(key)-kept))
+		split.Suffixes = append(split.Suffixes, key[kept:]...)
+		last = key
+	}
+	return split
+}
+
+// joined spells split texts, or is nil if they are malformed.
+func joined(split parquetio.SplitTexts) (texts []string) {
+	last := ""
+	for i, kept := range split.Prefixes {
+		added := int(split.Lengths[i])
+		if kept < 0 || int(kept) > len(last) || added < 0 || added > len(split.Suffixes) {
+			return nil
+		}
+		last = last[:kept] + string(split.Suffixes[:added])
+		split.Suffixes = split.Suffixes[added:]
+		texts = append(texts, last)
+	}
+	return texts
+}
+
+func TestSplitKeysPassOnlyIfTheySpellTheirNumbers(t *testing.T) {
+	requireAgreement(t, func(random *rand.Rand, n int) (bool, bool, any) {
+		number := []int64{1, 8, 98, 9_998, 19_998, 99_998, 9_999_998, 99_999_980}[random.IntN(8)]
+		var numbers []int64
+		var keys []string
+		for _, step := range fewNumbers(random, n, 3) {
+			number += step
+			numbers = append(numbers, number)
+			keys = append(keys, fmt.Sprintf("06:%d", number))
+		}
+		split := splitAnyhow(random, keys)
+		change := int32(random.IntN(5) - 2)
+		switch row := random.IntN(n); random.IntN(4) {
+		case 0:
+			split.Prefixes[row] += change
+		case 1:
+			split.Lengths[row] += change
+		case 2:
+			split.Suffixes[random.IntN(len(split.Suffixes))] = "019:\x00"[random.IntN(5)]
+		default:
+			split.Prefixes[row] = max(3, split.Prefixes[row]+change)
+			split.Lengths[row] -= change
+		}
+		plain := slices.Equal(joined(split), keys)
+		reader := splitReader{SplitTexts: split}
+		return reader.nextAre([]byte("06:"), numbers), plain, []any{split, keys}
 	})
 }
 

@@ -2,97 +2,57 @@ package validate
 
 import (
 	"bytes"
-	"slices"
+	"encoding/binary"
+	"math/bits"
+	"strconv"
+	"sync"
 
-	"rxdb/go/internal/engine/keys"
+	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
-	"rxdb/go/internal/store/dataset"
+	"rxdb/go/internal/store/parquetio"
 )
 
-// position is where a record stands. Its seq is 0 before an area's first row.
-type position struct {
-	area                string
-	seq, parentSeq, pos int64
+// checkSpelling reads each column of keys, and checks that every key is its scope's code and its number.
+// It spells them in its own way, and not as the writer does.
+func (r *run) checkSpelling(g *rowGroup) error {
+	for e := g.entity(); e.IsRecord(); e = e.Parent {
+		col := g.file.Find(layout.Key, e)
+		into := &g.generated[col]
+		if g.passSplitKeys(col, e) {
+			into.found = foundColumn{keys: &into.keys}
+			continue
+		}
+		if err := g.file.ReadGroup(&g.decoder, g.index, col, false, &into.vector); err != nil {
+			return err
+		}
+		into.found = foundColumn{vector: &into.vector}
+		r.compareKeys(g, e, &into.vector)
+	}
+	return nil
 }
 
-// checkStep checks that a record follows on from the one before. Numbers that
-// count up from 1 in each scope make keys both unique and contiguous.
-func (r *run) checkStep(file *dataset.File, rowNumber int, before, now position) {
-	if now.area != before.area {
-		before = position{}
+// keyStart is what comes before the number in the keys of a scope.
+func keyStart(code string) []byte {
+	if code == "" {
+		return nil
 	}
-	if now.seq != before.seq+1 {
-		const format = "row %d has the number %d where %d is due: a record is doubled, missing or out of order"
-		r.failAt(checkKeys, file.Path, format, rowNumber, now.seq, before.seq+1)
-	}
-	if file.Parent == nil {
-		return
-	}
-	if now.parentSeq != before.parentSeq {
-		before.pos = 0
-	}
-	if now.parentSeq < before.parentSeq || now.pos != before.pos+1 {
-		const format = "row %d is number %d under parent %d, which does not follow from the row before"
-		r.failAt(checkParents, file.Path, format, rowNumber, now.pos, now.parentSeq)
-	}
+	return []byte(code + ":")
 }
 
-// checkGroupKeys checks the keys and numbers of one row group of records. Its first
-// step depends on the group before, so the caller checks that with the positions returned.
-func (r *run) checkGroupKeys(g *rowGroup) (first, last position) {
-	e := g.entity()
-	for owner := e; owner.IsRecord(); owner = owner.Parent {
-		r.checkSpelling(g, owner)
-	}
-	hasParent := g.file.Parent != nil
-	seq := g.numbersOf(layout.Seq, e)
-	parentSeq, pos := seq, seq // under an area, a record's position is its number
-	if hasParent {
-		parentSeq = g.numbersOf(layout.Seq, e.Parent)
-		pos = g.numbersOf(layout.Pos, e)
-	}
-	for area, rows := range g.eachArea {
-		at := func(row int) position {
-			return position{area: area.path, seq: seq[row], parentSeq: parentSeq[row], pos: pos[row]}
-		}
-		if rows.Lo == 0 {
-			first = at(0)
-		} else {
-			r.checkStep(g.file, g.rowNumber(rows.Lo), position{}, at(rows.Lo))
-		}
-		last = at(rows.Hi - 1)
-		sound := countsUp(seq[rows.Lo:rows.Hi])
-		if sound && hasParent {
-			sound = positionsFollow(parentSeq[rows.Lo:rows.Hi], pos[rows.Lo:rows.Hi])
-		}
-		for row := rows.Lo + 1; row < rows.Hi && !sound; row++ {
-			r.checkStep(g.file, g.rowNumber(row), at(row-1), at(row))
-		}
-	}
-	return first, last
-}
-
-// checkSpelling checks that each key of an entity is its scope's code and its number.
-func (r *run) checkSpelling(g *rowGroup, e *schema.Entity) {
-	stored := &g.generated[g.file.Find(layout.Key, e)]
-	seq := g.numbersOf(layout.Seq, e)
-	depth := depthOf(e.Scope())
-	if g.spelledRunByRun(stored, seq, depth) {
-		return
-	}
+func (r *run) compareKeys(g *rowGroup, e *schema.Entity, stored *column.Vector) {
 	c := checkParents
 	if e == g.entity() {
 		c = checkKeys
 	}
-	expected := &g.expectedKeys
+	seq := g.numbersOf(layout.Seq, e)
 	for area, rows := range g.eachArea {
-		expected.Reset(column.Text)
-		keys.AppendKeys(expected, []byte(area.codeAt(depth)), seq[rows.Lo:rows.Hi])
+		due := keyStart(area.codeAt(depthOf(e.Scope())))
+		start := len(due)
 		for row := rows.Lo; row < rows.Hi; row++ {
+			due = strconv.AppendInt(due[:start], seq[row], 10)
 			key := stored.Values.Text(stored.Entry(row))
-			due := expected.Text(row - rows.Lo)
 			if !bytes.Equal(key, due) {
 				const format = "row %d has the %s key %q, but its area and number give %q"
 				r.failAt(c, g.file.Path, format, g.rowNumber(row), e.Name, key, due)
@@ -101,22 +61,113 @@ func (r *run) checkSpelling(g *rowGroup, e *schema.Entity) {
 	}
 }
 
-// spelledRunByRun is a quick way to pass keys that have one entry for each run of a number, as rxdb's own files do.
-// Where it says no, the keys are compared row by row.
-func (g *rowGroup) spelledRunByRun(stored *column.Vector, seq []int64, depth int) bool {
-	if stored.Shape != column.Indexed {
+// passSplitKeys is a quick way to pass keys that are stored as rxdb stores them, as prefixes and suffixes.
+// Where it says no, they are spelled and compared row by row. Where it says yes, it has listed them for hashing.
+func (g *rowGroup) passSplitKeys(col int, e *schema.Entity) bool {
+	stored, err := g.file.ReadSplit(&g.decoder, g.index, col)
+	if err != nil {
 		return false
 	}
-	expected := &g.expectedKeys
-	expected.Reset(column.Text)
-	g.distinct = column.Resize(g.distinct, len(seq))
+	keys := &g.generated[col].keys
+	keys.Reset()
+	reader := splitReader{SplitTexts: *stored}
+	seq := g.numbersOf(layout.Seq, e)
+	depth := depthOf(e.Scope())
 	for area, rows := range g.eachArea {
-		index := stored.Index[rows.Lo:rows.Hi]
-		distinct, ok := collapseRuns(g.distinct, seq[rows.Lo:rows.Hi], index, expected.Len())
-		if !ok {
+		code := area.codeAt(depth)
+		if !reader.nextAre(keyStart(code), seq[rows.Lo:rows.Hi]) {
 			return false
 		}
-		keys.AppendKeys(expected, []byte(area.codeAt(depth)), distinct)
+		keys.Append([]byte(code), seq[rows.Lo:rows.Hi])
 	}
-	return bytes.Equal(expected.Bytes, stored.Values.Bytes) && slices.Equal(expected.Ends, stored.Values.Ends)
+	return true
+}
+
+// splitReader is the texts that are still to be compared.
+type splitReader struct {
+	parquetio.SplitTexts
+	last, due []byte
+}
+
+// wordNumbers is how many numbers have at most eight digits, which fit a word.
+const wordNumbers = 100_000_000
+
+// nextAre reports whether the next texts are start followed by each of numbers, which must never fall.
+func (s *splitReader) nextAre(start []byte, numbers []int64) bool {
+	first, last := numbers[0], numbers[len(numbers)-1]
+	if first < 0 || last >= wordNumbers || !neverFalls(numbers) {
+		return false
+	}
+	s.due = strconv.AppendInt(append(s.due[:0], start...), first, 10)
+	kept, added := int(s.Prefixes[0]), int(s.Lengths[0])
+	if kept < 0 || kept > len(s.last) || added < 0 || added > len(s.Suffixes) {
+		return false
+	}
+	if !bytes.Equal(append(s.last[:kept], s.Suffixes[:added]...), s.due) {
+		return false
+	}
+	s.skip(1, added)
+	added, ok := digitsFollow(&s.SplitTexts, int32(len(start)), numbers)
+	if !ok || added > len(s.Suffixes) {
+		return false
+	}
+	s.skip(len(numbers)-1, added)
+	s.last = strconv.AppendInt(append(s.last[:0], start...), last, 10)
+	return true
+}
+
+func (s *splitReader) skip(texts, suffixBytes int) {
+	s.Prefixes = s.Prefixes[texts:]
+	s.Lengths = s.Lengths[texts:]
+	s.Suffixes = s.Suffixes[suffixBytes:]
+}
+
+// digitsFollow reports whether texts turn the digits of each number into those of the next, and leave the bytes
+// before them alone. It returns the bytes of suffixes that they take. Like the loops of kernels.go, it has no branch.
+func digitsFollow(texts *parquetio.SplitTexts, before int32, numbers []int64) (at int, ok bool) {
+	words := digitWords()
+	last := words.spell(numbers[0])
+	numbers = numbers[1:]
+	prefixes, lengths, suffixes := texts.Prefixes[:len(numbers)], texts.Lengths[:len(numbers)], texts.Suffixes
+	var wrong uint64
+	for i, number := range numbers {
+		due := words.spell(number)
+		kept := uint32(prefixes[i] - before)
+		added := uint32(lengths[i])
+		if kept > 8 || added > 8 {
+			return 0, false
+		}
+		found := last&lowBytes[kept] | (swar.Load(suffixes, at)&lowBytes[added])<<(8*kept&63)
+		wrong |= found ^ due
+		wrong |= uint64(kept+added) ^ uint64(bits.Len64(due)+7)/8
+		at += int(added)
+		last = due
+	}
+	return at, wrong == 0
+}
+
+// lowBytes masks the first 0 to 8 bytes of a little-endian word.
+var lowBytes = [9]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
+
+// digitTable spells 0 to 19,999, each as a little-endian word of its characters.
+type digitTable [20_000]uint64
+
+var digitWords = sync.OnceValue(func() *digitTable {
+	table := new(digitTable)
+	for n := range table {
+		var digits [8]byte
+		strconv.AppendInt(digits[:0], int64(n), 10)
+		table[n] = binary.LittleEndian.Uint64(digits[:])
+	}
+	return table
+})
+
+// spell takes any of wordNumbers.
+func (t *digitTable) spell(n int64) uint64 {
+	if uint64(n) < uint64(len(t)) {
+		return t[n]
+	}
+	high := t[n/10_000]
+	lastFour := t[10_000+n%10_000] >> 8 // without its leading 1
+	return high | lastFour<<((bits.Len64(high)+7)&56)
 }

@@ -1,8 +1,6 @@
 package validate
 
 import (
-	"math"
-
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
@@ -10,73 +8,88 @@ import (
 	"rxdb/go/internal/store/dataset"
 )
 
-// noParent stands for the row of a parent that does not exist.
-const noParent = -1
+// family is some rows of a group that lie in one scope, and where their parents are.
+type family struct {
+	rows column.Span
+	// parents are rows of their own file, from the first that is named to the last.
+	parents column.Span
+}
 
 // checkParentRows checks that each record's parent exists, and has the same ancestors.
 func (r *run) checkParentRows(g *rowGroup) error {
 	if g.file.Parent == nil {
 		return nil
 	}
-	parents, err := r.findParentRows(g)
-	if err != nil || parents.Hi == 0 {
+	families, err := r.findFamilies(g)
+	if err != nil || len(families) == 0 {
 		return err
 	}
 	for ancestor := g.entity().Parent.Parent; ancestor.IsRecord(); ancestor = ancestor.Parent {
-		if err := r.checkAncestor(g, parents, ancestor); err != nil {
+		if err := r.checkAncestor(g, families, ancestor); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// findParentRows sets g.parentRows, and returns the rows of the parents' file that they span.
-func (r *run) findParentRows(g *rowGroup) (column.Span, error) {
+// findFamilies lists the rows whose parents exist, and reports the others.
+func (r *run) findFamilies(g *rowGroup) (families []family, _ error) {
 	scopes, err := g.file.Parent.Scopes()
 	if err != nil {
-		return column.Span{}, err
+		return nil, err
 	}
 	parent := g.entity().Parent
 	parentSeq := g.numbersOf(layout.Seq, parent)
 	depth := depthOf(parent.Scope())
-	g.parentRows = column.Resize(g.parentRows, len(parentSeq))
-	parentRows := g.parentRows
-	lowest, end := math.MaxInt, 0
 	for area, rows := range g.eachArea {
 		code := area.codeAt(depth)
-		scope := scopes[code]
+		add := func(rows column.Span) bool {
+			numbers := parentSeq[rows.Lo:rows.Hi]
+			first, firstExists := dataset.RowInScope(scopes[code], numbers[0])
+			last, lastExists := dataset.RowInScope(scopes[code], numbers[len(numbers)-1])
+			if !firstExists || !lastExists || !neverFalls(numbers) {
+				return false
+			}
+			families = append(families, family{rows: rows, parents: column.Span{Lo: first, Hi: last + 1}})
+			return true
+		}
+		if add(rows) {
+			continue
+		}
 		for row := rows.Lo; row < rows.Hi; row++ {
-			parentRow, exists := dataset.RowInScope(scope, parentSeq[row])
-			if !exists {
+			if !add(column.Span{Lo: row, Hi: row + 1}) {
 				const format = "row %d belongs to %s %d of area %q, which does not exist"
 				r.failAt(checkParents, g.file.Path, format, g.rowNumber(row), parent.Name, parentSeq[row], code)
-				parentRows[row] = noParent
-				continue
 			}
-			parentRows[row] = parentRow
-			lowest = min(lowest, parentRow)
-			end = max(end, parentRow+1)
 		}
 	}
-	return column.Span{Lo: lowest, Hi: end}, nil
+	return families, nil
 }
 
 // checkAncestor checks that each record names the same ancestor as its parent does.
-func (r *run) checkAncestor(g *rowGroup, parents column.Span, ancestor *schema.Entity) error {
+func (r *run) checkAncestor(g *rowGroup, families []family, ancestor *schema.Entity) error {
+	all := families[0].parents
+	for _, f := range families {
+		all = column.Span{Lo: min(all.Lo, f.parents.Lo), Hi: max(all.Hi, f.parents.Hi)}
+	}
 	parentFile := g.file.Parent
-	err := parentFile.Read(&g.decoder, parents, parentFile.Find(layout.Seq, ancestor), false, &g.vector)
+	err := parentFile.Read(&g.decoder, all, parentFile.Find(layout.Seq, ancestor), false, &g.vector)
 	if err != nil {
 		return err
 	}
 	g.ancestry = g.vector.Ints(g.ancestry)
-	ours := g.numbersOf(layout.Seq, ancestor)
-	for row, parentRow := range g.parentRows {
-		if parentRow == noParent {
+	for _, f := range families {
+		ours := g.numbersOf(layout.Seq, ancestor)[f.rows.Lo:f.rows.Hi]
+		parentSeq := g.numbersOf(layout.Seq, g.entity().Parent)[f.rows.Lo:f.rows.Hi]
+		theirs := g.ancestry[f.parents.Lo-all.Lo:]
+		if agreeAt(ours, parentSeq, theirs, parentSeq[0]) {
 			continue
 		}
-		if theirs := g.ancestry[parentRow-parents.Lo]; theirs != ours[row] {
-			r.failAt(checkParents, g.file.Path, "row %d belongs to %s %d, but its %s belongs to %s %d",
-				g.rowNumber(row), ancestor.Name, ours[row], g.entity().Parent.Name, ancestor.Name, theirs)
+		for i, seq := range parentSeq {
+			if due := theirs[seq-parentSeq[0]]; due != ours[i] {
+				r.failAt(checkParents, g.file.Path, "row %d belongs to %s %d, but its %s belongs to %s %d",
+					g.rowNumber(f.rows.Lo+i), ancestor.Name, ours[i], g.entity().Parent.Name, ancestor.Name, due)
+			}
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/recordkey"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
 	"rxdb/go/internal/store/parquetio"
@@ -16,13 +17,17 @@ import (
 type Scratch struct {
 	decoder   parquetio.Decoder
 	hasher    digest.Hasher
-	generated []column.Vector // by column position
+	generated []generatedColumn // by column position
 	vector    column.Vector
-	numbers   [][]int64 // the rows of the generated columns that hold numbers, likewise
-	// For the checks of keys and parents:
-	expectedKeys       column.Values
-	distinct, ancestry []int64
-	parentRows         []int
+	ancestry  []int64
+}
+
+// generatedColumn is a column of codes, keys or numbers, and the memory for it.
+type generatedColumn struct {
+	found   foundColumn
+	vector  column.Vector
+	numbers []int64
+	keys    recordkey.Column
 }
 
 // scanned is what one pass found in a file, or in one of its row groups.
@@ -54,7 +59,7 @@ func (g *rowGroup) entity() *schema.Entity { return g.file.Layout.Entity }
 
 // numbersOf returns an entity's Seq or Pos in each row.
 func (g *rowGroup) numbersOf(role layout.Role, e *schema.Entity) []int64 {
-	return g.numbers[g.file.Find(role, e)]
+	return g.generated[g.file.Find(role, e)].found.numbers
 }
 
 // rowNumber is how messages count a row of the group: within its file, from 1.
@@ -127,7 +132,10 @@ func (r *run) scanGroup(g *rowGroup, how reading) (*scanned, error) {
 		found.links = g.sumLinks()
 	}
 	if how.depth >= Counts && g.entity().IsRecord() {
-		found.first, found.last = r.checkGroupKeys(g)
+		if err := r.checkSpelling(g); err != nil {
+			return nil, err
+		}
+		found.first, found.last = r.checkNumbers(g)
 		if err := r.checkParentRows(g); err != nil {
 			return nil, err
 		}
@@ -138,45 +146,50 @@ func (r *run) scanGroup(g *rowGroup, how reading) (*scanned, error) {
 	found.content = newContent()
 	found.content.withOrder = how.withOrder
 	found.content.start = g.rows.Lo
-	read := func(col int) (*column.Vector, error) { return r.readColumn(g, col) }
+	read := func(col int) (foundColumn, error) { return r.readColumn(g, col) }
 	return found, found.content.addBatch(&g.hasher, g.file.Layout, g.rows.Len(), read)
 }
 
-// readGenerated reads the area codes and, from the Counts level, the keys and numbers.
+// readGenerated reads the area codes and, from the Counts level, the numbers.
 func (g *rowGroup) readGenerated(depth Level) error {
 	for i, c := range g.file.Columns {
 		if c.Generated() && i == len(g.generated) {
-			g.generated = append(g.generated, column.Vector{})
-			g.numbers = append(g.numbers, nil)
+			g.generated = append(g.generated, generatedColumn{})
 		}
 	}
 	var codes []*column.Vector
 	for i, c := range g.file.Columns {
-		wanted := c.Role == layout.Code || c.Generated() && depth >= Counts
+		isNumber := c.Role == layout.Seq || c.Role == layout.Pos
+		wanted := c.Role == layout.Code || isNumber && depth >= Counts
 		if !wanted {
 			continue
 		}
-		if err := g.file.ReadGroup(&g.decoder, g.index, i, false, &g.generated[i]); err != nil {
+		into := &g.generated[i]
+		if err := g.file.ReadGroup(&g.decoder, g.index, i, false, &into.vector); err != nil {
 			return err
 		}
-		switch c.Role {
-		case layout.Code:
-			codes = append(codes, &g.generated[i])
-		case layout.Seq, layout.Pos:
-			g.numbers[i] = g.generated[i].Ints(g.numbers[i])
+		switch {
+		case !isNumber:
+			into.found = foundColumn{vector: &into.vector}
+			codes = append(codes, &into.vector)
+		case into.vector.Shape == column.Plain:
+			into.found = foundColumn{numbers: into.vector.Values.Ints}
+		default:
+			into.numbers = into.vector.Ints(into.numbers)
+			into.found = foundColumn{numbers: into.numbers}
 		}
 	}
 	g.areas = findRuns(codes, g.rows.Len())
 	return nil
 }
 
-// readColumn returns nil for a damaged variable, so that the other columns are still checked.
-func (r *run) readColumn(g *rowGroup, col int) (*column.Vector, error) {
+// readColumn gives nothing for a damaged variable, so that the other columns are still checked.
+func (r *run) readColumn(g *rowGroup, col int) (foundColumn, error) {
 	if g.file.Columns[col].Generated() {
-		return &g.generated[col], nil
+		return g.generated[col].found, nil
 	}
 	if err := g.file.ReadGroup(&g.decoder, g.index, col, true, &g.vector); err != nil {
-		return nil, r.absorb(checkFrequencies, err)
+		return foundColumn{}, r.absorb(checkFrequencies, err)
 	}
-	return &g.vector, nil
+	return foundColumn{vector: &g.vector}, nil
 }

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"rxdb/go/internal/engine/keys"
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/recordkey"
 )
 
 // heldValues bounds the values of A that wait in memory for B's, where the sides have their areas in another order.
@@ -125,9 +125,7 @@ func keyOf(t table, code string, seq int64) string {
 	case e.Area:
 		return code
 	}
-	key := column.Values{Type: column.Text}
-	keys.AppendKeys(&key, []byte(code), []int64{seq})
-	return key.Format(0)
+	return recordkey.Format(code, seq)
 }
 
 func (c *comparison) reportValues(ctx context.Context, t table, f field, found Values) (err error) {

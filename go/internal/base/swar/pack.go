@@ -30,13 +30,18 @@ func Pack(dst, values []uint8, width int) []byte {
 	size := (len(values) + 7) / 8 * width
 	dst = slices.Grow(dst, size+8)
 	out := dst[len(dst):cap(dst)]
-	whole := wholeWordBytes(values)
-	if width == 8 {
-		copy(out, values[:whole])
-	} else {
-		packWords(out, Words(values), width)
+	switch width {
+	case 1:
+		EqualBits(out, values, 1)
+	case 8:
+		copy(out, values)
+		clear(out[len(values):size])
+	default:
+		done := packVectors(out, values, width)
+		whole := wholeWordBytes(values)
+		packWords(out[done/8*width:], Words(values[done:]), width)
+		packWords(out[whole/8*width:], []uint64{loadTail(values, whole)}, width)
 	}
-	packWords(out[whole/8*width:], []uint64{loadTail(values, whole)}, width)
 	return dst[:len(dst)+size]
 }
 

@@ -1,4 +1,4 @@
-// Package swar works on eight one-byte values at a time, in an ordinary 64-bit word.
+// Package swar works on many small values at a time: in an ordinary 64-bit word or, on x86, in vector registers.
 // Every supported machine is little-endian, so a word's lowest byte is its first value.
 package swar
 
@@ -56,6 +56,12 @@ func Bits(x uint64) uint8 {
 // AnyAtLeast reports whether any value reaches limit.
 func AnyAtLeast(values []uint8, limit int) bool {
 	const topBit = 128
+	if largest, done := largestVectors(values); done > 0 {
+		if int(largest) >= limit {
+			return true
+		}
+		values = values[done:]
+	}
 	if limit <= topBit {
 		// A byte that reaches the limit has its top bit set, either before it is raised or after.
 		raise := uint64(topBit-limit) * Ones

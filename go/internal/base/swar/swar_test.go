@@ -67,8 +67,8 @@ func TestCompressAndExpandUnderEveryMask(t *testing.T) {
 func TestComparisonsForEveryPairOfBytes(t *testing.T) {
 	for a := range 256 {
 		for b := range 256 {
-			values := make([]byte, 11)
-			values[(a+b)%11] = byte(a)
+			values := make([]byte, 75)
+			values[(a+b)%75] = byte(a)
 			if got := AnyAtLeast(values, b); got != (a >= b) {
 				t.Fatalf("AnyAtLeast(%d, %d) = %v", a, b, got)
 			}
@@ -131,6 +131,106 @@ func TestCountBitsAgreesWithBitByBit(t *testing.T) {
 		}
 		if got := CountBits(bitmap); got != want {
 			t.Errorf("%x: got %d, want %d", bitmap, got, want)
+		}
+	}
+}
+
+func TestTranslateAgreesWithByteByByte(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for n := range 300 {
+		table := randomValues(random, 1+random.IntN(256), 8)
+		clear(table[:random.IntN(len(table))])
+		values := randomValues(random, n, 8)
+		want := make([]byte, n)
+		for i, value := range values {
+			if int(value) < len(table) {
+				want[i] = table[value]
+			}
+		}
+		Translate(values, values, table)
+		if !bytes.Equal(values, want) {
+			t.Fatalf("by %v: got %v, want %v", table, values, want)
+		}
+	}
+}
+
+func TestEqualBitsAgreesWithBitByBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	for n := range 150 {
+		values := randomValues(random, n, 2)
+		x := uint8(n % 3)
+		want := make([]byte, (n+7)/8)
+		for i, value := range values {
+			if value == x {
+				want[i/8] |= 1 << (i % 8)
+			}
+		}
+		got := bytes.Repeat([]byte{0xFF}, len(want))
+		EqualBits(got, values, x)
+		if !bytes.Equal(got, want) {
+			t.Fatalf("%d in %v: got %08b, want %08b", x, values, got, want)
+		}
+	}
+}
+
+func TestStepsAndTheirSums(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	for n := 1; n < 150; n++ {
+		least := random.Int32N(2000) - 1000
+		excess := randomValues(random, n, 8)
+		values := []int32{int32(random.Uint32())}
+		var want []int32
+		for i := range n {
+			want = append(want, least+int32(excess[i]))
+			values = append(values, values[i]+want[i])
+		}
+		steps := make([]int32, n)
+		smallest, largest := Steps(steps, values)
+		if !slices.Equal(steps, want) || smallest != slices.Min(want) || largest != slices.Max(want) {
+			t.Fatalf("Steps: got %v from %d to %d, want %v", steps, smallest, largest, want)
+		}
+		narrow := make([]uint8, n)
+		Excess(narrow, want, least)
+		if !bytes.Equal(narrow, excess) {
+			t.Fatalf("Excess: got %v, want %v", narrow, excess)
+		}
+		sums := make([]int32, n)
+		AddUp(sums, excess, values[0], least)
+		if !slices.Equal(sums, values[1:]) {
+			t.Fatalf("AddUp: got %v, want %v", sums, values[1:])
+		}
+	}
+}
+
+func TestSumsAgreeWithRowByRow(t *testing.T) {
+	const countBits = 24
+	random := rand.New(rand.NewPCG(9, 9))
+	for n := range 400 {
+		table := make([]uint64, 1+n%40)
+		for code := range table {
+			table[code] = random.Uint64()
+		}
+		codes := make([]uint8, n)
+		weights := make([]uint64, n)
+		wantCounts := make([]int64, len(table))
+		var wantSum, wantTotal, wantTotalOfTotals uint64
+		for row := range codes {
+			code := random.IntN(len(table))
+			codes[row] = uint8(code)
+			weights[row] = random.Uint64()<<countBits | 1
+			wantCounts[code]++
+			wantSum += weights[row] * table[code]
+			wantTotal += table[code]
+			wantTotalOfTotals += wantTotal
+		}
+		counts := slices.Repeat([]int64{7}, len(table))
+		sum := WeightedSum(codes, table, weights, countBits, counts)
+		if sum != wantSum || !slices.Equal(counts, wantCounts) {
+			t.Fatalf("%d rows: got %x and %v, want %x and %v", n, sum, counts, wantSum, wantCounts)
+		}
+		total, totalOfTotals := RunningTotals(codes, table)
+		if total != wantTotal || totalOfTotals != wantTotalOfTotals {
+			t.Fatalf("%d rows: got %x and %x, want %x and %x", n, total, totalOfTotals, wantTotal, wantTotalOfTotals)
 		}
 	}
 }

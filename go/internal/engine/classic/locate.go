@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"rxdb/go/internal/base/durable"
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/column"
@@ -28,11 +29,7 @@ type dataFile struct {
 func (f *dataFile) read(buffer []byte, offset, size, padding int) ([]byte, error) {
 	buffer = column.Resize(buffer, size+padding)
 	clear(buffer[size:])
-	file, err := os.Open(f.Path)
-	if err == nil {
-		defer file.Close()
-		_, err = file.ReadAt(buffer[:size], int64(offset))
-	}
+	err := durable.ReadAt(f.Path, buffer[:size], int64(offset))
 	return buffer, fault.Wrap(fault.DatabaseOpen, err,
 		"cannot read %s at byte %d; it may have changed since the database was opened", f.Name, offset)
 }

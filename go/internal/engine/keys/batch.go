@@ -1,9 +1,11 @@
+// Package keys builds a table's columns from an engine's rows: codes, keys and numbers from the parent offsets.
 package keys
 
 import (
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/recordkey"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -12,15 +14,16 @@ type Batch struct {
 	records engine.Records
 	entity  *schema.Entity
 	// wanted are the rows. Columns are built for all of rows, their hull, and then picked from that.
-	wanted    []column.Span
-	rows      column.Span
-	whole     column.Vector
-	spans     map[*schema.Entity]column.Span
-	linked    *schema.Entity // whose rows link points at
-	link      []uint32       // each row's ancestor
-	ends      []uint32       // where each ancestor's rows end
-	numbers   []int64
-	ancestors column.Vector
+	wanted         []column.Span
+	rows           column.Span
+	whole          column.Vector
+	lineage        lineage
+	linked         *schema.Entity // whose rows link points at
+	link           []uint32       // each row's ancestor
+	bounds, owners []uint32
+	numbers        []int64
+	keys           recordkey.Column
+	ancestors      column.Vector
 }
 
 // Reset points the batch at ascending spans of e, which are not empty.
@@ -31,7 +34,7 @@ func (b *Batch) Reset(records engine.Records, e *schema.Entity, wanted ...column
 	b.entity = e
 	b.rows = rows
 	b.linked = nil
-	b.spans = map[*schema.Entity]column.Span{e: rows}
+	b.lineage.reset(records, e, rows)
 }
 
 // Len is the number of rows.
@@ -69,7 +72,7 @@ func (b *Batch) columnOfHull(c layout.Column, into *column.Vector) error {
 	if c.Entity == b.entity {
 		return b.build(c, b.rows, into)
 	}
-	rows, err := b.span(c.Entity)
+	rows, err := b.lineage.span(b.entity, c.Entity)
 	if err != nil {
 		return err
 	}
@@ -77,78 +80,19 @@ func (b *Batch) columnOfHull(c layout.Column, into *column.Vector) error {
 		return err
 	}
 	if b.linked != c.Entity {
-		if err := b.linkTo(c.Entity, rows); err != nil {
+		if b.bounds, err = b.lineage.bounds(b.bounds, c.Entity, b.entity); err != nil {
 			return err
 		}
+		if longRuns(b.bounds) {
+			into.Repeat(&b.ancestors, b.bounds[1:])
+			return nil
+		}
+		b.link = owners(b.link, b.bounds)
+		b.linked = c.Entity
 	}
-	into.Repeat(&b.ancestors, b.ends, b.link)
+	into.Gather(&b.ancestors, b.link)
 	return nil
 }
-
-// linkTo finds which of an ancestor's rows each of the batch's belongs to.
-func (b *Batch) linkTo(ancestor *schema.Entity, rows column.Span) error {
-	firsts, err := engine.FirstRows(b.records, ancestor, rows, b.entity)
-	if err != nil {
-		return err
-	}
-	b.link = owners(b.link, firsts, b.rows)
-	b.linked = ancestor
-	b.ends = firsts[1:]
-	for i, end := range b.ends {
-		b.ends[i] = uint32(min(int(end), b.rows.Hi) - b.rows.Lo)
-	}
-	return nil
-}
-
-// span is the rows of an ancestor that the batch hangs from.
-func (b *Batch) span(ancestor *schema.Entity) (column.Span, error) {
-	rows := b.rows
-	for e := b.entity; e != ancestor; e = e.Parent {
-		above, known := b.spans[e.Parent]
-		if !known {
-			var err error
-			if above, err = engine.Up(b.records, e, rows, e.Parent); err != nil {
-				return rows, err
-			}
-			b.spans[e.Parent] = above
-		}
-		rows = above
-	}
-	return rows, nil
-}
-
-// owners gives each row the number of the owner that it belongs to, from the owners' first rows.
-func owners(buffer, firsts []uint32, rows column.Span) []uint32 {
-	link := column.Resize(buffer, rows.Len())
-	if longRuns(firsts, rows) {
-		for owner := range len(firsts) - 1 {
-			lo, hi := ownedPlaces(firsts, owner, rows)
-			column.Fill(link[lo:hi], uint32(owner))
-		}
-		return link
-	}
-	// Marking the starts and summing has no branch to mispredict on households of random size.
-	clear(link)
-	for _, first := range firsts[1 : len(firsts)-1] {
-		link[int(first)-rows.Lo]++
-	}
-	var owner uint32
-	for i, starts := range link {
-		owner += starts
-		link[i] = owner
-	}
-	return link
-}
-
-// ownedPlaces is the part of rows that one owner has, counted from rows.Lo.
-func ownedPlaces(firsts []uint32, owner int, rows column.Span) (lo, hi int) {
-	lo = max(int(firsts[owner]), rows.Lo) - rows.Lo
-	hi = min(int(firsts[owner+1]), rows.Hi) - rows.Lo
-	return lo, hi
-}
-
-// longRuns reports whether owners have so many rows that it pays to handle them one owner at a time.
-func longRuns(firsts []uint32, rows column.Span) bool { return rows.Len() > 32*len(firsts) }
 
 // build fills in a column for rows of the entity that it describes.
 func (b *Batch) build(c layout.Column, rows column.Span, into *column.Vector) (err error) {
@@ -156,54 +100,61 @@ func (b *Batch) build(c layout.Column, rows column.Span, into *column.Vector) (e
 		return b.records.Read(c.Variable, rows, into)
 	}
 	values := into.SetPlain(c.Type())
-	if c.Role == layout.Code {
-		into.Values, err = engine.Codes(b.records, c.Entity, rows)
+	switch c.Role {
+	case layout.Code:
+		into.Values, err = b.lineage.codes(c.Entity)
+	case layout.Seq:
+		values.Ints, err = b.number(values.Ints, c.Entity.Scope(), c.Entity)
+	case layout.Pos:
+		values.Ints, err = b.number(values.Ints, c.Entity.Parent, c.Entity)
+	default:
+		err = b.spellKeys(c.Entity, values)
+	}
+	return err
+}
+
+func (b *Batch) spellKeys(e *schema.Entity, into *column.Values) (err error) {
+	if b.numbers, err = b.number(b.numbers, e.Scope(), e); err != nil {
 		return err
 	}
-	within := c.Entity.Scope()
-	if c.Role == layout.Pos {
-		within = c.Entity.Parent
-	}
-	ownerRows, err := b.span(within)
+	codes, err := b.lineage.codes(e.Scope())
 	if err != nil {
 		return err
 	}
-	firsts, err := engine.FirstRows(b.records, within, ownerRows, c.Entity)
-	if err != nil {
-		return err
+	b.keys.Reset()
+	for scope := range codes.Len() {
+		b.keys.Append(codes.Text(scope), b.numbers[b.bounds[scope]:b.bounds[scope+1]])
 	}
-	if c.Role != layout.Key {
-		values.Ints = b.number(values.Ints, firsts, rows)
-		return nil
-	}
-	b.numbers = b.number(b.numbers, firsts, rows)
-	codes, err := engine.Codes(b.records, within, ownerRows)
-	if err != nil {
-		return err
-	}
-	for owner := range ownerRows.Len() {
-		lo, hi := ownedPlaces(firsts, owner, rows)
-		AppendKeys(values, codes.Text(owner), b.numbers[lo:hi])
-	}
+	b.keys.Spell(into)
 	return nil
 }
 
-// number counts rows from 1 within their owners.
-func (b *Batch) number(buffer []int64, firsts []uint32, rows column.Span) []int64 {
+// number counts the rows of e from 1 within each row of an ancestor. It leaves their bounds in b.bounds.
+func (b *Batch) number(buffer []int64, within, e *schema.Entity) (_ []int64, err error) {
+	if b.bounds, err = b.lineage.bounds(b.bounds, within, e); err != nil {
+		return nil, err
+	}
+	bounds := b.bounds
+	rows := b.lineage.level(e).rows
 	numbers := column.Resize(buffer, rows.Len())
-	if longRuns(firsts, rows) {
-		for owner, first := range firsts[:len(firsts)-1] {
-			lo, hi := ownedPlaces(firsts, owner, rows)
-			for i := lo; i < hi; i++ {
-				numbers[i] = int64(rows.Lo + i + 1 - int(first))
-			}
+	if longRuns(bounds) {
+		for owner, first := range bounds[:len(bounds)-1] {
+			countFrom(1, numbers[first:bounds[owner+1]])
 		}
-		return numbers
+	} else {
+		b.owners = owners(b.owners, bounds)
+		for row, owner := range b.owners {
+			numbers[row] = int64(row + 1 - int(bounds[owner]))
+		}
 	}
-	b.link = owners(b.link, firsts, rows)
-	b.linked = nil
-	for i, owner := range b.link {
-		numbers[i] = int64(rows.Lo + i + 1 - int(firsts[owner]))
+	// The first owner's rows may have begun in an earlier batch.
+	ofOwners, err := engine.Down(b.records, within, b.lineage.level(within).rows, e)
+	countFrom(int64(rows.Lo-ofOwners.Lo+1), numbers[:bounds[1]])
+	return numbers, err
+}
+
+func countFrom(first int64, numbers []int64) {
+	for i := range numbers {
+		numbers[i] = first + int64(i)
 	}
-	return numbers
 }

@@ -27,3 +27,11 @@ func Ascending(n int) []uint32 {
 	}
 	return s
 }
+
+// Convert sets each element of out to that of in.
+func Convert[Out, In uint8 | int32 | uint32 | int64 | float64](out []Out, in []In) {
+	out = out[:len(in)]
+	for i, x := range in {
+		out[i] = Out(x)
+	}
+}

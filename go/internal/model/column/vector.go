@@ -102,22 +102,31 @@ func (v *Vector) Gather(from *Vector, rows []uint32) {
 }
 
 // Repeat fills v with each row of from, as often as the differences of ends say, and shares from's entries.
-// link must give the same: the row of from for each row of v.
-func (v *Vector) Repeat(from *Vector, ends, link []uint32) {
-	v.Gather(from, link)
-	runs := Resize(v.Runs, len(ends))
-	n := 0
-	last := uint32(0)
-	for _, end := range ends {
-		runs[n] = end
-		n += oneIfLess(last, end) // an empty run is overwritten
-		last = end
+// It suits long runs.
+func (v *Vector) Repeat(from *Vector, ends []uint32) {
+	rows := 0
+	if len(ends) > 0 {
+		rows = int(ends[len(ends)-1])
 	}
-	v.Runs = runs[:n]
+	if from.Values.Len() <= 256 {
+		v.Runs = repeatEntries(v.SetSmall(from.Values, rows), v.Runs[:0], from, ends)
+	} else {
+		v.Runs = repeatEntries(v.SetIndexed(from.Values, rows), v.Runs[:0], from, ends)
+	}
 }
 
-// oneIfLess is 1 if a < b and otherwise 0, without a branch. Both are below 2^31.
-func oneIfLess(a, b uint32) int { return int((a - b) >> 31) }
+// repeatEntries appends the ends of the runs that are not empty.
+func repeatEntries[T uint8 | uint32](out []T, runs []uint32, from *Vector, ends []uint32) []uint32 {
+	start := uint32(0)
+	for row, end := range ends {
+		if end > start {
+			Fill(out[start:end], T(from.Entry(row)))
+			runs = append(runs, end)
+		}
+		start = end
+	}
+	return runs
+}
 
 // Slice fills v with rows lo to hi of from, and shares from's entries.
 func (v *Vector) Slice(from *Vector, lo, hi int) {
@@ -198,6 +207,10 @@ func (v *Vector) Ints(buffer []int64) []int64 {
 func Lookup[T any](v *Vector, table, out []T) {
 	switch v.Shape {
 	case Small:
+		if bytes, areBytes := any(table).([]uint8); areBytes {
+			swar.Translate(any(out).([]uint8), v.Small, bytes)
+			return
+		}
 		var padded [256]T // spares a bounds check
 		copy(padded[:], table)
 		words := swar.Words(v.Small)

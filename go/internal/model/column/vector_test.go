@@ -26,12 +26,11 @@ func TestGatherPicksRows(t *testing.T) {
 func TestRepeatListsOnlyRunsThatHaveRows(t *testing.T) {
 	var v Vector
 	eachTwin(func(random *rand.Rand, from twin) {
-		var ends, link, wantRuns []uint32
+		var ends, wantRuns []uint32
 		var want []cell
-		for row, value := range from.rows {
+		for _, value := range from.rows {
 			times := random.IntN(4)
 			for range times {
-				link = append(link, uint32(row))
 				want = append(want, value)
 			}
 			ends = append(ends, uint32(len(want)))
@@ -39,7 +38,7 @@ func TestRepeatListsOnlyRunsThatHaveRows(t *testing.T) {
 				wantRuns = append(wantRuns, uint32(len(want)))
 			}
 		}
-		v.Repeat(from.vector, ends, link)
+		v.Repeat(from.vector, ends)
 		mustHold(t, from.name, &v, want)
 		if !slices.Equal(v.Runs, wantRuns) {
 			t.Fatalf("%s: the runs end at %v, want %v", from.name, v.Runs, wantRuns)

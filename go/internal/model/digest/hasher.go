@@ -3,6 +3,7 @@ package digest
 import (
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/recordkey"
 )
 
 // countBits is how many low bits of a sum of weights count its rows.
@@ -23,32 +24,70 @@ var noKeys = &column.Values{Type: column.Text, Ends: []uint32{0}}
 // Hasher sums the columns of one batch after another.
 type Hasher struct {
 	weights []uint64
-	before  []uint64 // the sum of the weights before each row
 	hashes  []uint64
 	totals  []uint64
 	counts  []int64
 }
 
 // Weigh starts a batch and ties each row to its key, or to none for nil. It returns the Sum of the keys.
-func (h *Hasher) Weigh(keys *column.Vector, rows int) (sum Sum) {
+func (h *Hasher) Weigh(keys *column.Vector, rows int) Sum {
 	if keys == nil {
 		keys = &column.Vector{Shape: column.Small, Values: noKeys, Small: make([]uint8, rows)}
 	}
 	h.hashes = keys.Values.Hashes(h.hashes)
 	h.weights = column.Resize(h.weights, rows)
-	h.before = column.Resize(h.before, rows+1)
+	column.Lookup(keys, h.hashes, h.weights)
+	return h.weighHashes()
+}
+
+// WeighKeys is Weigh for the keys of records.
+func (h *Hasher) WeighKeys(keys *recordkey.Column) Sum {
+	h.weights = keys.Hashes(h.weights)
+	return h.weighHashes()
+}
+
+// weighHashes replaces each row's hash in h.weights with its weight.
+func (h *Hasher) weighHashes() (sum Sum) {
 	weights := h.weights
-	before := h.before[:rows+1]
-	column.Lookup(keys, h.hashes, weights) // each row's hash, until its weight replaces it
-	total := uint64(0)
 	for row, hash := range weights {
-		weight := weightOf(hash)
-		weights[row] = weight
-		before[row] = total
-		sum += Sum(weight * hash)
-		total += weight
+		weights[row] = weightOf(hash)
+		sum += Sum(weightOf(hash) * hash)
 	}
-	before[rows] = total
+	return sum
+}
+
+// SumKeys is Sum for the keys of the rows' ancestors.
+func (h *Hasher) SumKeys(keys *recordkey.Column) Sum {
+	h.hashes = keys.Hashes(h.hashes)
+	return Sum(sumOfProducts(h.weights, h.hashes))
+}
+
+// smallHashes has the hashes of the integers that most records are numbered with.
+var smallHashes = func() (hashes [4096]uint64) {
+	for n := range hashes {
+		hashes[n] = column.Mix(uint64(n))
+	}
+	return hashes
+}()
+
+// SumInts is Sum for a number in each row.
+func (h *Hasher) SumInts(numbers []int64) (sum Sum) {
+	weights := h.weights[:len(numbers)]
+	for row, number := range numbers {
+		if n := uint64(number); n < uint64(len(smallHashes)) {
+			sum += Sum(weights[row] * smallHashes[n])
+		} else {
+			sum += Sum(weights[row] * column.Mix(n))
+		}
+	}
+	return sum
+}
+
+func sumOfProducts(a, b []uint64) (sum uint64) {
+	b = b[:len(a)]
+	for i := range a {
+		sum += a[i] * b[i]
+	}
 	return sum
 }
 
@@ -56,67 +95,53 @@ func (h *Hasher) Weigh(keys *column.Vector, rows int) (sum Sum) {
 // the rows of each entry; counts is nil for a Plain vector, and good until the next call.
 func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 	h.hashes = v.Values.Hashes(h.hashes)
-	totals := h.weights
-	if v.Shape != column.Plain {
-		totals = h.totalByEntry(v)
-		h.counts = column.Resize(h.counts, len(totals))
-		counts = h.counts
-		for entry, total := range totals {
-			counts[entry] = rowsIn(total)
-		}
+	if v.Shape == column.Plain {
+		return Sum(sumOfProducts(h.weights, h.hashes)), nil
 	}
-	for entry, hash := range h.hashes[:len(totals)] {
-		sum += Sum(totals[entry] * hash)
+	h.counts = column.Resize(h.counts, len(h.hashes))
+	inLongRuns := len(v.Runs) > 0 && v.Len() > longRun*len(v.Runs)
+	if v.Shape == column.Small && !inLongRuns {
+		return Sum(swar.WeightedSum(v.Small, h.hashes, h.weights, countBits, h.counts)), h.counts
 	}
-	return sum, counts
+	h.totals = column.Resize(h.totals, len(h.hashes))
+	clear(h.totals)
+	if inLongRuns {
+		h.totalByRun(v)
+	} else {
+		totalByRow(h.totals, v.Index, h.weights)
+	}
+	for entry, total := range h.totals {
+		h.counts[entry] = rowsIn(total)
+	}
+	return Sum(sumOfProducts(h.totals, h.hashes)), h.counts
 }
 
-// totalByEntry adds up the weights of each entry's rows.
-func (h *Hasher) totalByEntry(v *column.Vector) []uint64 {
-	h.totals = column.Resize(h.totals, v.Values.Len())
-	totals := h.totals
-	clear(totals)
-	switch {
-	case len(v.Runs) > 0:
-		before := h.before
-		start := uint32(0)
-		for _, end := range v.Runs {
-			totals[v.Entry(int(start))] += before[end] - before[start]
-			start = end
-		}
-	case v.Shape == column.Small:
-		totalSmall(totals, v.Small, h.weights)
-	default:
-		weights := h.weights[:len(v.Index)]
-		for row, entry := range v.Index {
-			totals[entry] += weights[row]
-		}
+// totalByRow adds each row's weight to the total of its entry.
+func totalByRow(totals []uint64, index []uint32, weights []uint64) {
+	weights = weights[:len(index)]
+	for row, entry := range index {
+		totals[entry] += weights[row]
 	}
-	return totals
 }
 
-// totalSmall sets totals[code] to the sum of the weights of the rows with that code.
-// It spreads rows over four tables, so that a common value does not wait on its own last store.
-func totalSmall(totals []uint64, codes []uint8, weights []uint64) {
-	const stagger = 8 // keeps a code's four totals out of one cache set
-	var lanes [4][256 + stagger]uint64
-	words := swar.Words(codes)
-	for i, x := range words {
-		eight := (*[8]uint64)(weights[8*i:])
-		upper := x >> 32
-		lanes[0][uint8(x)] += eight[0]
-		lanes[1][uint8(x>>8)] += eight[1]
-		lanes[2][uint8(x>>16)] += eight[2]
-		lanes[3][uint32(x)>>24] += eight[3]
-		lanes[0][uint8(upper)] += eight[4]
-		lanes[1][uint8(upper>>8)] += eight[5]
-		lanes[2][uint8(upper>>16)] += eight[6]
-		lanes[3][upper>>24] += eight[7]
+// totalByRun does the same for a run at a time.
+func (h *Hasher) totalByRun(v *column.Vector) {
+	start := uint32(0)
+	for _, end := range v.Runs {
+		h.totals[v.Entry(int(start))] += sumOf(h.weights[start:end])
+		start = end
 	}
-	for row := 8 * len(words); row < len(codes); row++ {
-		lanes[0][codes[row]] += weights[row]
+}
+
+// longRun is the mean length from which runs are quicker to add up whole than by row.
+const longRun = 8
+
+func sumOf(numbers []uint64) (sum uint64) {
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		sum += numbers[0] + numbers[1] + numbers[2] + numbers[3]
 	}
-	for entry := range totals {
-		totals[entry] = lanes[0][entry] + lanes[1][entry] + lanes[2][entry] + lanes[3][entry]
+	for _, number := range numbers {
+		sum += number
 	}
+	return sum
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/recordkey"
 )
 
 // null is a row without a value, by its state's name. Other rows are an int64, a float64 or a string.
@@ -133,6 +134,28 @@ func TestHasherFollowsTheDefinition(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestKeysAndNumbersFollowTheDefinition(t *testing.T) {
+	var own, parents []int64
+	var ownKeys, parentKeys, parentNumbers []any
+	for n := int64(1); n < 13_000; n++ {
+		parent := (n + 2) / 3
+		own = append(own, n)
+		parents = append(parents, parent)
+		ownKeys = append(ownKeys, fmt.Sprintf("061471101:%d", n))
+		parentKeys = append(parentKeys, fmt.Sprintf("061471101:%d", parent))
+		parentNumbers = append(parentNumbers, parent)
+	}
+	var hasher Hasher
+	var ofRows, ofParents recordkey.Column
+	ofRows.Append([]byte("061471101"), own)
+	ofParents.Append([]byte("061471101"), parents)
+	got := []Sum{hasher.WeighKeys(&ofRows), hasher.SumKeys(&ofParents), hasher.SumInts(parents)}
+	want := []Sum{definedSum(ownKeys, ownKeys), definedSum(ownKeys, parentKeys), definedSum(ownKeys, parentNumbers)}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
 	}
 }
 

@@ -3,6 +3,7 @@ package digest
 import (
 	"github.com/zeebo/xxh3"
 
+	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
 )
 
@@ -13,7 +14,7 @@ func (h *Hasher) Order(v *column.Vector, start int) Sum {
 	// Adding up a running total weighs each hash by the number of rows from its own to the end.
 	var total, totalOfTotals uint64
 	if v.Shape == column.Small {
-		total, totalOfTotals = runningTotals(v.Small, h.hashes)
+		total, totalOfTotals = swar.RunningTotals(v.Small, h.hashes)
 	} else {
 		for row := range v.Len() {
 			total += h.hashes[v.Entry(row)]
@@ -21,24 +22,6 @@ func (h *Hasher) Order(v *column.Vector, start int) Sum {
 		}
 	}
 	return Sum(uint64(start+v.Len())*total - totalOfTotals)
-}
-
-// runningTotals returns the sum of the codes' hashes, and the sum of that sum as it stands after each code.
-func runningTotals(codes []uint8, hashes []uint64) (total, totalOfTotals uint64) {
-	var table [256]uint64 // spares a bounds check
-	copy(table[:], hashes)
-	for ; len(codes) >= 4; codes = codes[4:] {
-		first := total + table[codes[0]]
-		second := first + table[codes[1]]
-		third := second + table[codes[2]]
-		total = third + table[codes[3]]
-		totalOfTotals += first + second + third + total
-	}
-	for _, code := range codes {
-		total += table[code]
-		totalOfTotals += total
-	}
-	return total, totalOfTotals
 }
 
 // OrderOfTally is Order from the sum of each value's places.

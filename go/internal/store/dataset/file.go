@@ -103,6 +103,16 @@ func (f *File) ReadGroup(decoder *parquetio.Decoder, group, col int, states bool
 	})
 }
 
+// ReadSplit reads a column of keys of one row group without spelling them.
+// It is for validation, and does not heed the guard.
+func (f *File) ReadSplit(decoder *parquetio.Decoder, group, col int) (*parquetio.SplitTexts, error) {
+	footer, err := f.Footer()
+	if err != nil {
+		return nil, err
+	}
+	return decoder.ReadSplit(footer, group, col)
+}
+
 // Read reads a column for any rows of the file.
 func (f *File) Read(decoder *parquetio.Decoder, rows column.Span, col int, states bool, into *column.Vector) error {
 	footer, err := f.Footer()

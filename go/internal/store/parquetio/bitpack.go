@@ -39,7 +39,7 @@ func appendWide(dst []byte, values []uint32, width int) []byte {
 }
 
 // unpack reads len(out) values of any width up to 64.
-func unpack[T uint32 | int64](out []T, data []byte, width int) {
+func unpack[T uint32 | int32 | int64](out []T, data []byte, width int) {
 	if width == 16 && len(data) >= 2*len(out) {
 		for i := range out {
 			out[i] = T(binary.LittleEndian.Uint16(data[2*i:]))

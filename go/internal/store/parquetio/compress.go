@@ -2,18 +2,47 @@ package parquetio
 
 import (
 	"bytes"
+	"slices"
 
+	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
+	"github.com/zeebo/xxh3"
 )
 
 // compressor makes zstd frames, whose checksums let any reader notice a damaged page.
 type compressor struct {
 	encoder *zstd.Encoder
+	huffman huff0.Scratch
 	frame   []byte
 }
 
-// compress uses zstd's fastest level. Higher ones gain nothing on census pages.
-func (c *compressor) compress(page []byte) []byte {
+// Pattern is what a page is likely to be like.
+type Pattern int
+
+const (
+	// Repeating pages have the same runs of bytes again and again, as text and counting numbers do.
+	Repeating Pattern = iota
+	// Irregular pages vary from one record to the next, as answers and the sizes of households do.
+	// A search for repeats would take most of the time, and find little.
+	Irregular
+)
+
+// sampledBytes is how much of an Irregular page is looked at for repeats.
+const sampledBytes = 4096
+
+// compress makes a frame of a page. If it is as Irregular as expected, each section
+// between the cuts is only Huffman-coded, by a table of its own.
+func (c *compressor) compress(page []byte, pattern Pattern, cuts []int) []byte {
+	if pattern == Repeating || len(page) < sampledBytes || hasRepeats(page) {
+		c.frame = c.appendSearchedFrame(c.frame[:0], page)
+	} else {
+		c.frame = c.appendHuffmanFrame(c.frame[:0], page, cuts)
+	}
+	return bytes.Clone(c.frame)
+}
+
+// appendSearchedFrame uses zstd's fastest level. Higher ones gain nothing on census pages.
+func (c *compressor) appendSearchedFrame(dst, page []byte) []byte {
 	if c.encoder == nil {
 		c.encoder, _ = zstd.NewWriter(nil, // fails only on bad options
 			zstd.WithEncoderLevel(zstd.SpeedFastest),
@@ -23,6 +52,24 @@ func (c *compressor) compress(page []byte) []byte {
 			zstd.WithWindowSize(1<<20),
 		)
 	}
-	c.frame = c.encoder.EncodeAll(page, c.frame[:0])
-	return bytes.Clone(c.frame)
+	return c.encoder.EncodeAll(page, dst)
+}
+
+// hasRepeats samples stretches of a page for pieces that have come before. Shorter ones repeat by chance.
+func hasRepeats(page []byte) bool {
+	const stretches, pieceSize, slots = 4, 32, 512
+	var seen [slots]uint32
+	repeats := 0
+	for i := range stretches {
+		stretch := page[i*len(page)/stretches:][:sampledBytes/stretches]
+		for piece := range slices.Chunk(stretch, pieceSize) {
+			hash := xxh3.Hash(piece)
+			slot := &seen[hash%slots]
+			if *slot == uint32(hash>>32) {
+				repeats++
+			}
+			*slot = uint32(hash >> 32)
+		}
+	}
+	return repeats > sampledBytes/pieceSize/8
 }

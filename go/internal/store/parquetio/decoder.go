@@ -23,9 +23,10 @@ type Decoder struct {
 	input          chunkInput
 	levels         []uint8 // 1 for each row that is not null
 	defined, valid []uint8 // bitmaps of the rows that are not null, and of those whose state is valid
-	text           deltaText
+	text           SplitTexts
 	states         column.Vector
 	spare          []uint32
+	narrowInts     []int32
 }
 
 // chunkInput is a chunk in memory, for arrow-go's page reader.
@@ -56,7 +57,7 @@ func (d *Decoder) readDense(f *File, group, col int, into *column.Vector) (nulls
 	}
 	_, t := f.Column(col)
 	rows := f.groupRows(group)
-	optional := f.footer.Schema.Column(col).MaxDefinitionLevel() > 0
+	optional := f.isOptional(col)
 	into.SetPlain(t)
 	into.Small = into.Small[:0]
 	into.Index = into.Index[:0]
@@ -154,7 +155,7 @@ func (d *Decoder) decodeValues(
 			return err
 		}
 	case isInteger && encoding == parquet.Encodings.DeltaBinaryPacked:
-		if err := decodeDeltaInts(values, data, n); err != nil {
+		if err := d.decodeDeltaInts(values, data, n); err != nil {
 			return err
 		}
 	default:
@@ -170,17 +171,16 @@ func (d *Decoder) decodeValues(
 }
 
 // decodeDeltaInts adds n entries.
-func decodeDeltaInts(into *column.Values, data []byte, n int) error {
+func (d *Decoder) decodeDeltaInts(into *column.Values, data []byte, n int) (err error) {
 	ints := extend(&into.Ints, n)
-	if _, err := decodeDelta(ints, data); err != nil {
+	if into.Type == column.Int64 {
+		_, err = decodeDelta(ints, data)
 		return err
 	}
-	if into.Type == column.Int32 { // deltas wrap around
-		for i, x := range ints {
-			ints[i] = int64(int32(x))
-		}
-	}
-	return nil
+	d.narrowInts = column.Resize(d.narrowInts, n)
+	_, err = decodeDelta(d.narrowInts, data)
+	column.Convert(ints, d.narrowInts)
+	return err
 }
 
 func decodeIndexes(into *column.Vector, data []byte, width, n, dictionarySize int) (err error) {

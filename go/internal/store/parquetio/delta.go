@@ -2,8 +2,6 @@ package parquetio
 
 import (
 	"encoding/binary"
-	"math"
-	"slices"
 
 	"rxdb/go/internal/base/swar"
 )
@@ -15,59 +13,50 @@ const (
 	maxDeltaBlock  = 1 << 20
 )
 
-// appendDelta writes DELTA_BINARY_PACKED. The values fit an int32 and are not negative.
-func appendDelta(dst []byte, values []int64) []byte {
+// appendDelta writes DELTA_BINARY_PACKED. The values are not negative.
+func appendDelta(dst []byte, values []int32) []byte {
 	dst = binary.AppendUvarint(dst, deltaBlock)
 	dst = binary.AppendUvarint(dst, deltaBlock/deltaMiniblock)
 	dst = binary.AppendUvarint(dst, uint64(len(values)))
 	if len(values) == 0 {
 		return append(dst, 0)
 	}
-	previous := values[0]
-	dst = binary.AppendVarint(dst, previous)
-	for block := range slices.Chunk(values[1:], deltaBlock) {
-		dst = appendDeltaBlock(dst, block, previous)
-		previous = block[len(block)-1]
+	dst = binary.AppendVarint(dst, int64(values[0]))
+	var block stepBlock
+	for before := 0; before+1 < len(values); before += deltaBlock {
+		dst = block.append(dst, values[before:min(before+1+deltaBlock, len(values))])
 	}
 	return dst
 }
 
-// appendDeltaBlock writes the block's smallest step, and then by how much each step exceeds it, all in one width.
-func appendDeltaBlock(dst []byte, block []int64, previous int64) []byte {
-	smallest, largest := stepRange(block, previous)
+// stepBlock is the room in which one block is worked out.
+type stepBlock struct {
+	steps  [deltaBlock]int32
+	narrow [deltaBlock]uint8
+	wide   [deltaBlock]uint32
+}
+
+// append writes the smallest step between some values, and then by how much each step exceeds it, all in one width.
+func (b *stepBlock) append(dst []byte, values []int32) []byte {
+	steps := b.steps[:len(values)-1]
+	smallest, largest := swar.Steps(steps, values)
 	width := alignedWidth(uint32(largest - smallest))
-	dst = binary.AppendVarint(dst, smallest)
+	dst = binary.AppendVarint(dst, int64(smallest))
 	dst = append(dst, byte(width), byte(width), byte(width), byte(width)) // of each miniblock
-	padded := roundUp(len(block), deltaMiniblock)
+	padded := roundUp(len(steps), deltaMiniblock)
 	switch {
 	case width > 8:
-		var wide [deltaBlock]uint32
-		excessSteps(&wide, block, previous, smallest)
-		return appendWide(dst, wide[:padded], width)
+		for i, step := range steps {
+			b.wide[i] = uint32(step - smallest)
+		}
+		clear(b.wide[len(steps):padded])
+		return appendWide(dst, b.wide[:padded], width)
 	case width > 0:
-		var narrow [deltaBlock]uint8
-		excessSteps(&narrow, block, previous, smallest)
-		return swar.Pack(dst, narrow[:padded], width)
+		swar.Excess(b.narrow[:], steps, smallest)
+		clear(b.narrow[len(steps):padded])
+		return swar.Pack(dst, b.narrow[:padded], width)
 	}
 	return dst
-}
-
-func stepRange(block []int64, previous int64) (smallest, largest int64) {
-	smallest, largest = math.MaxInt64, math.MinInt64
-	for _, value := range block {
-		step := value - previous
-		smallest = min(smallest, step)
-		largest = max(largest, step)
-		previous = value
-	}
-	return smallest, largest
-}
-
-func excessSteps[T uint8 | uint32](out *[deltaBlock]T, block []int64, previous, smallest int64) {
-	for i, value := range block {
-		out[i] = T(value - previous - smallest)
-		previous = value
-	}
 }
 
 // varints reads the headers of a delta stream. The first failure sticks.
@@ -91,13 +80,13 @@ func (v *varints) signed() int64 {
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
-// decodeDelta fills out from DELTA_BINARY_PACKED, and returns the bytes that follow.
-func decodeDelta(out []int64, data []byte) ([]byte, error) {
+// decodeDelta fills out from DELTA_BINARY_PACKED, and returns the bytes that follow. Steps wrap around.
+func decodeDelta[T int32 | int64](out []T, data []byte) ([]byte, error) {
 	in := varints{data: data}
 	block := in.unsigned()
 	miniblocks := in.unsigned()
 	count := in.unsigned()
-	value := in.signed()
+	value := T(in.signed())
 	if in.failed || count != uint64(len(out)) || !soundBlocks(block, miniblocks) {
 		return nil, errPage
 	}
@@ -109,7 +98,7 @@ func decodeDelta(out []int64, data []byte) ([]byte, error) {
 	perMiniblock := int(block / miniblocks)
 	narrow := make([]uint8, block)
 	for len(out) > 0 {
-		smallest := in.signed()
+		smallest := T(in.signed())
 		if in.failed || len(in.data) < int(miniblocks) {
 			return nil, errPage
 		}
@@ -147,26 +136,21 @@ func leadingAlike(widths []byte) int {
 
 // addUpSteps fills out with the values that follow value, and returns the last. Each step
 // is smallest plus a number packed in data. narrow is scratch space, at least as long as out.
-func addUpSteps(out []int64, narrow, data []byte, width int, value, smallest int64) int64 {
-	switch {
-	case width == 0:
-		for i := range out {
-			value += smallest
-			out[i] = value
-		}
-	case width <= 8:
+func addUpSteps[T int32 | int64](out []T, narrow, data []byte, width int, value, smallest T) T {
+	if ints, areInt32 := any(out).([]int32); areInt32 && width <= 8 {
 		narrow = narrow[:len(out)]
-		swar.Unpack(narrow, data, width)
-		for i, excess := range narrow {
-			value += smallest + int64(excess)
-			out[i] = value
+		if width == 0 {
+			clear(narrow)
+		} else {
+			swar.Unpack(narrow, data, width)
 		}
-	default:
-		unpack(out, data, width)
-		for i, excess := range out {
-			value += smallest + excess
-			out[i] = value
-		}
+		swar.AddUp(ints, narrow, int32(value), int32(smallest))
+		return out[len(out)-1]
+	}
+	unpack(out, data, width)
+	for i, excess := range out {
+		value += smallest + excess
+		out[i] = value
 	}
 	return value
 }

@@ -2,110 +2,74 @@ package parquetio
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
 )
 
-// deltaText reads and writes DELTA_BYTE_ARRAY: each text as the length of the
-// prefix that it shares with the one before, and the rest. Keys are short, so
-// it moves whole words where a call to copy would cost more than the copying.
-type deltaText struct {
-	prefixes, lengths, sizes []int64
-	suffixes                 []byte
+// SplitTexts is texts as DELTA_BYTE_ARRAY has them: each is some of the one before, and then a suffix.
+type SplitTexts struct {
+	Prefixes, Lengths []int32 // the bytes that each text keeps, and those that it adds
+	Suffixes          []byte  // end to end
 }
 
-func (d *deltaText) append(dst []byte, v *column.Vector) []byte {
+// append writes what was split. cuts are where the page's sections meet.
+func (d *SplitTexts) append(dst []byte) (page []byte, cuts []int) {
+	dst = appendDelta(dst, d.Prefixes)
+	cuts = append(cuts, len(dst))
+	dst = appendDelta(dst, d.Lengths)
+	cuts = append(cuts, len(dst))
+	return append(dst, d.Suffixes...), cuts
+}
+
+func (d *SplitTexts) resize(rows int) {
+	d.Prefixes = column.Resize(d.Prefixes, rows)
+	d.Lengths = column.Resize(d.Lengths, rows)
+}
+
+// split works out each row's prefix and suffix.
+func (d *SplitTexts) split(v *column.Vector) {
 	d.resize(v.Len())
-	d.split(v)
-	dst = appendDelta(dst, d.prefixes)
-	dst = appendDelta(dst, d.lengths)
-	return append(dst, d.suffixes...)
-}
-
-func (d *deltaText) resize(rows int) {
-	d.prefixes = column.Resize(d.prefixes, rows)
-	d.lengths = column.Resize(d.lengths, rows)
-}
-
-// assumeRepeats describes every row as a repeat of the one before: all prefix and no suffix.
-func (d *deltaText) assumeRepeats(v *column.Vector) {
-	d.sizes = column.Resize(d.sizes, len(v.Values.Ends))
-	start := uint32(0)
-	for entry, end := range v.Values.Ends {
-		d.sizes[entry] = int64(end - start)
-		start = end
+	d.Suffixes = d.Suffixes[:0]
+	var last []byte
+	for row := range v.Len() {
+		text := v.Values.Text(v.Entry(row))
+		d.Prefixes[row], d.Lengths[row] = d.appendSuffix(last, text)
+		last = text
 	}
-	column.Lookup(v, d.sizes, d.prefixes)
-	clear(d.lengths)
 }
 
-// split works out each row's prefix and suffix. Where runs are known, it compares only their first rows.
-func (d *deltaText) split(v *column.Vector) {
-	runs := v.Len()
-	if len(v.Runs) > 0 {
-		runs = len(v.Runs)
-		d.assumeRepeats(v)
+// appendSuffix stores what a text does not share with the last one.
+func (d *SplitTexts) appendSuffix(last, text []byte) (prefix, length int32) {
+	shared := 0
+	for shared < min(len(last), len(text)) && last[shared] == text[shared] {
+		shared++
 	}
-	text, ends := v.Values.Bytes, v.Values.Ends
-	prefixes, lengths := d.prefixes, d.lengths
-	suffixes := d.suffixes[:0]
-	var row, last, lastSize int
-	for run := range runs {
-		entry := v.Entry(row)
-		start := 0
-		if entry > 0 {
-			start = int(ends[entry-1])
-		}
-		size := int(ends[entry]) - start
-		limit := min(size, lastSize)
-		shared := 0
-		for shared < limit {
-			same := bytesAlike(swar.Load(text, last+shared), swar.Load(text, start+shared))
-			shared = min(limit, shared+same)
-			if same < 8 {
-				break
-			}
-		}
-		rest := size - shared
-		if rest <= 8 {
-			suffixes = appendLowBytes(suffixes, swar.Load(text, start+shared), rest)
-		} else {
-			suffixes = append(suffixes, text[start+shared:start+size]...)
-		}
-		prefixes[row] = int64(shared)
-		lengths[row] = int64(rest)
-		last, lastSize = start, size
-		row++
-		if len(v.Runs) > 0 {
-			row = int(v.Runs[run])
-		}
-	}
-	d.suffixes = suffixes
+	d.Suffixes = append(d.Suffixes, text[shared:]...)
+	return int32(shared), int32(len(text) - shared)
 }
-
-// bytesAlike is how many bytes two words share before they first differ.
-func bytesAlike(x, y uint64) int { return bits.TrailingZeros64(x^y) / 8 }
 
 // appendLowBytes appends the first n bytes of a word.
 func appendLowBytes(dst []byte, word uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+n]
 }
 
-// decode appends n rows to an Indexed vector, with an entry for each text that differs
-// from the one before. Without shared prefixes the page is DELTA_LENGTH_BYTE_ARRAY.
-func (d *deltaText) decode(into *column.Vector, n int, data []byte, sharedPrefixes bool) (err error) {
+// decodeSplit reads n texts. Without shared prefixes the page is DELTA_LENGTH_BYTE_ARRAY.
+func (d *SplitTexts) decodeSplit(n int, data []byte, sharedPrefixes bool) (err error) {
 	d.resize(n)
-	if sharedPrefixes {
-		if data, err = decodeDelta(d.prefixes, data); err != nil {
-			return err
-		}
-	} else {
-		clear(d.prefixes)
+	if !sharedPrefixes {
+		clear(d.Prefixes)
+	} else if data, err = decodeDelta(d.Prefixes, data); err != nil {
+		return err
 	}
-	if data, err = decodeDelta(d.lengths, data); err != nil {
+	d.Suffixes, err = decodeDelta(d.Lengths, data)
+	return err
+}
+
+// decode appends n rows to an Indexed vector, with an entry for each text that differs from the one before.
+func (d *SplitTexts) decode(into *column.Vector, n int, data []byte, sharedPrefixes bool) error {
+	if err := d.decodeSplit(n, data, sharedPrefixes); err != nil {
 		return err
 	}
 	index := extend(&into.Index, n)
@@ -115,7 +79,7 @@ func (d *deltaText) decode(into *column.Vector, n int, data []byte, sharedPrefix
 	if starts[0] != 0 {
 		return errPage
 	}
-	err = d.spell(into.Values, starts[:runs], data)
+	err := d.spell(into.Values, starts[:runs])
 	copy(starts, starts[1:runs+1]) // each run ends where the next starts
 	into.Runs = starts[:runs]
 	return err
@@ -123,11 +87,11 @@ func (d *deltaText) decode(into *column.Vector, n int, data []byte, sharedPrefix
 
 // findRuns lists in starts the rows whose text is not a repeat, and returns how many there are.
 // It gives each run an entry in index, counting from firstEntry. It has no branch to mispredict.
-func (d *deltaText) findRuns(index, starts []uint32, firstEntry int) (runs int) {
-	lengths := d.lengths[:len(index)]
+func (d *SplitTexts) findRuns(index, starts []uint32, firstEntry int) (runs int) {
+	lengths := d.Lengths[:len(index)]
 	entryBefore := firstEntry - 1
-	lastSize := int64(-1)
-	for row, prefix := range d.prefixes[:len(index)] {
+	lastSize := int32(-1)
+	for row, prefix := range d.Prefixes[:len(index)] {
 		added, dropped := lengths[row], lastSize-prefix
 		starts[runs] = uint32(row) // a repeat's is overwritten
 		runs += oneUnlessZero(added | dropped)
@@ -137,13 +101,14 @@ func (d *deltaText) findRuns(index, starts []uint32, firstEntry int) (runs int) 
 	return runs
 }
 
-func oneUnlessZero(x int64) int { return int(uint64(x|-x) >> 63) }
+func oneUnlessZero(x int32) int { return int(uint32(x|-x) >> 31) }
 
-// spell adds the texts of some rows.
-func (d *deltaText) spell(into *column.Values, rows []uint32, suffixes []byte) error {
+// spell adds the texts of some rows. Keys are short, so it moves whole words where a copy would cost more.
+func (d *SplitTexts) spell(into *column.Values, rows []uint32) error {
+	suffixes := d.Suffixes
 	text := into.Bytes
 	ends := extend(&into.Ends, len(rows))
-	prefixes, lengths := d.prefixes, d.lengths
+	prefixes, lengths := d.Prefixes, d.Lengths
 	last := len(text)    // where the last text starts
 	at := 0              // where the next suffix starts
 	var low, high uint64 // the last text's first 16 bytes; reading them back from memory would stall

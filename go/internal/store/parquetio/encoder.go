@@ -13,6 +13,7 @@ import (
 
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
+	"rxdb/go/internal/model/recordkey"
 )
 
 // MaxDictionary is the most distinct values that a chunk is dictionary-encoded with.
@@ -40,8 +41,8 @@ type Encoder struct {
 	wide    []uint32
 	used    []int
 	numbers []uint32 // of each entry in the chunk's dictionary
-	ints    []int64
-	text    deltaText
+	ints    []int32
+	text    SplitTexts
 }
 
 // Values encodes a variable. With states, it is nullable and its state column comes too.
@@ -53,12 +54,14 @@ func (e *Encoder) Values(v *column.Vector, counts []int64, withStates bool) (val
 	if withStates {
 		e.appendLevels(v, nulls)
 	}
+	afterLevels := len(e.page)
 	if coded {
 		e.appendIndexes(v, values.dictionarySize, nulls)
+		e.finish(&values, Irregular, afterLevels)
 	} else {
 		values = e.appendPlain(v, nulls)
+		e.finish(&values, Repeating)
 	}
-	e.finish(&values)
 	if withStates {
 		states = e.stateChunk(rowsIn, v.Len())
 	}
@@ -78,11 +81,12 @@ func rowsByState(v *column.Vector, counts []int64) (rowsIn [3]int) {
 	return rowsIn
 }
 
-// Runs encodes a column without nulls whose values come in long runs.
+// Runs encodes text without nulls whose values come in long runs, or else share a prefix with their neighbours.
 func (e *Encoder) Runs(v *column.Vector, counts []int64) Chunk {
 	chunk, coded := e.dictionary(v, counts, 0)
 	if !coded || chunk.dictionarySize > v.Len()/4 {
-		return e.Keys(v)
+		e.text.split(v)
+		return e.splitChunk(Repeating)
 	}
 	width := indexWidth(chunk.dictionarySize)
 	e.page = append(e.page[:0], byte(width))
@@ -91,29 +95,37 @@ func (e *Encoder) Runs(v *column.Vector, counts []int64) Chunk {
 		e.page = appendRepeat(e.page, e.numbers[v.Entry(row)], end-row, width)
 		row = end
 	}
-	e.finish(&chunk)
+	e.finish(&chunk, Repeating)
 	return chunk
 }
 
-// Keys encodes text without nulls in which neighbours share a prefix.
-func (e *Encoder) Keys(v *column.Vector) Chunk {
-	chunk := Chunk{encoding: parquet.Encodings.DeltaByteArray, stats: unboundedStatistics(v.Values, 0)}
-	e.page = e.text.append(e.page[:0], v)
-	e.finish(&chunk)
+// Keys encodes the keys of records.
+func (e *Encoder) Keys(keys *recordkey.Column, pattern Pattern) Chunk {
+	e.text.splitKeys(keys)
+	return e.splitChunk(pattern)
+}
+
+func (e *Encoder) splitChunk(pattern Pattern) Chunk {
+	chunk := Chunk{encoding: parquet.Encodings.DeltaByteArray, stats: unboundedStatistics(column.Text, 0)}
+	var cuts []int
+	e.page, cuts = e.text.append(e.page[:0])
+	e.finish(&chunk, pattern, cuts...)
 	return chunk
 }
 
-// Sequence encodes positive int32 values without nulls that mostly rise in small steps.
-func (e *Encoder) Sequence(v *column.Vector) Chunk {
-	chunk := Chunk{encoding: parquet.Encodings.DeltaBinaryPacked, stats: unboundedStatistics(v.Values, 0)}
-	e.ints = v.Ints(e.ints)
+// Sequence encodes positive int32 values that mostly rise in small steps.
+func (e *Encoder) Sequence(numbers []int64, pattern Pattern) Chunk {
+	chunk := Chunk{encoding: parquet.Encodings.DeltaBinaryPacked, stats: unboundedStatistics(column.Int32, 0)}
+	e.ints = column.Resize(e.ints, len(numbers))
+	column.Convert(e.ints, numbers)
 	e.page = appendDelta(e.page[:0], e.ints)
-	e.finish(&chunk)
+	e.finish(&chunk, pattern)
 	return chunk
 }
 
-func (e *Encoder) finish(chunk *Chunk) {
-	chunk.page = e.compress(e.page)
+// finish compresses the page, whose content changes in kind at the cuts.
+func (e *Encoder) finish(chunk *Chunk, pattern Pattern, cuts ...int) {
+	chunk.page = e.compress(e.page, pattern, cuts)
 	chunk.pageSize = len(e.page)
 }
 
@@ -205,47 +217,15 @@ func oneIfValid(state uint8) int { return int((state - 1) >> 7) }
 // narrowNumbers lists the dictionary numbers of the valid rows, which fit a byte.
 func (e *Encoder) narrowNumbers(v *column.Vector, nulls int) []uint8 {
 	e.narrow = column.Resize(e.narrow, v.Len())
-	// Codes are mostly consecutive, and then a subtraction does the lookup's work.
-	entries := v.Small
-	first := e.used[0]
-	if v.Shape != column.Small || !e.numbersCountFrom(first) {
-		table := make([]uint8, len(e.numbers))
-		for entry, number := range e.numbers {
-			table[entry] = uint8(number)
-		}
-		column.Lookup(v, table, e.narrow)
-		entries = e.narrow
-		first = 0
+	table := make([]uint8, len(e.numbers))
+	for entry, number := range e.numbers {
+		table[entry] = uint8(number)
 	}
+	column.Lookup(v, table, e.narrow)
 	if nulls > 0 {
-		swar.Compress(e.narrow, entries, e.valid)
-		entries = e.narrow
+		swar.Compress(e.narrow, e.narrow, e.valid)
 	}
-	narrow := e.narrow[:v.Len()-nulls]
-	subtract(narrow, entries, uint8(first))
-	return narrow
-}
-
-// numbersCountFrom reports whether the number of every entry in use is its distance from first.
-func (e *Encoder) numbersCountFrom(first int) bool {
-	for _, entry := range e.used {
-		if int(e.numbers[entry]) != entry-first {
-			return false
-		}
-	}
-	return true
-}
-
-// subtract sets out[i] to values[i] - least. No value is below least, so no byte borrows from the next.
-func subtract(out, values []uint8, least uint8) {
-	words := swar.Words(out)
-	inEachByte := uint64(least) * swar.Ones
-	for i, x := range swar.Words(values)[:len(words)] {
-		words[i] = x - inEachByte
-	}
-	for i := 8 * len(words); i < len(out); i++ {
-		out[i] = values[i] - least
-	}
+	return e.narrow[:v.Len()-nulls]
 }
 
 func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
@@ -279,14 +259,17 @@ func (e *Encoder) stateChunk(rowsIn [3]int, rows int) Chunk {
 		chunk.dictionary = appendPlain(chunk.dictionary, column.StateEntries, state)
 	}
 	chunk.stats = statistics(column.StateEntries, smallest, largest, 0)
-	const width = 2
-	e.page = append(e.page[:0], width)
+	width := 2
+	if rowsIn[column.NotApplicable] == 0 {
+		width = 1
+	}
+	e.page = append(e.page[:0], byte(width))
 	if smallest == largest {
 		e.page = appendRepeat(e.page, uint32(smallest), rows, width)
 	} else {
 		e.page = appendPackedHeader(e.page, rows)
 		e.page = swar.Pack(e.page, e.states, width)
 	}
-	e.finish(&chunk)
+	e.finish(&chunk, Irregular)
 	return chunk
 }

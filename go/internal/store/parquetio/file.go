@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"rxdb/go/internal/base/durable"
 	"rxdb/go/internal/model/column"
 )
 
@@ -78,14 +79,8 @@ func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
 	if !within || size > maxPageBytes {
 		return nil, errors.New("it points outside itself")
 	}
-	file, err := os.Open(f.path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
 	buffer = column.Resize(buffer, int(size))
-	_, err = file.ReadAt(buffer, offset)
-	return buffer, err
+	return buffer, durable.ReadAt(f.path, buffer, offset)
 }
 
 // Groups is the number of row groups.
@@ -104,6 +99,8 @@ func (f *File) Column(i int) (string, column.Type) {
 	c := f.footer.Schema.Column(i)
 	return c.Name(), typeOf(c)
 }
+
+func (f *File) isOptional(col int) bool { return f.footer.Schema.Column(col).MaxDefinitionLevel() > 0 }
 
 var numberTypes = map[parquet.Type]column.Type{
 	parquet.Types.Int32:  column.Int32,

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"rxdb/go/internal/model/column"
 )
 
@@ -20,7 +22,7 @@ func packBitByBit[T uint32 | int64](values []T, width int) []byte {
 	return packed
 }
 
-func randomNumbers[T uint8 | uint32 | int64](random *rand.Rand, n, width int) []T {
+func randomNumbers[T uint8 | uint32 | int32 | int64](random *rand.Rand, n, width int) []T {
 	numbers := make([]T, n)
 	for i := range numbers {
 		numbers[i] = T(random.Uint64() >> (64 - width))
@@ -116,9 +118,9 @@ func plainDelta(random *rand.Rand, blocks int) (data []byte, values []int64) {
 	return data, values
 }
 
-func mustDecodeDelta(t *testing.T, data []byte, want []int64) {
+func mustDecodeDelta[T int32 | int64](t *testing.T, data []byte, want []T) {
 	t.Helper()
-	got := make([]int64, len(want))
+	got := make([]T, len(want))
 	rest, err := decodeDelta(got, append(data, "rest"...))
 	check(t, err)
 	mustMatch(t, "deltas", len(want), got, want)
@@ -130,10 +132,13 @@ func TestDeltasOfAPlainWriterAndOfOurs(t *testing.T) {
 	for blocks := range 12 {
 		data, want := plainDelta(random, blocks)
 		mustDecodeDelta(t, data, want)
+		wrapped := make([]int32, len(want))
+		column.Convert(wrapped, want)
+		mustDecodeDelta(t, data, wrapped)
 	}
 	for _, n := range []int{0, 1, 2, 33, 128, 129, 130, 300} {
 		for _, width := range []int{0, 1, 3, 7, 8, 15, 31} {
-			want := randomNumbers[int64](random, n, width)
+			want := randomNumbers[int32](random, n, width)
 			mustDecodeDelta(t, appendDelta(nil, want), want)
 		}
 	}
@@ -154,12 +159,12 @@ func randomKeys(random *rand.Rand, n int) (keys []string) {
 
 func TestDeltaTextAgreesWithByteByByte(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	var d deltaText
+	var d SplitTexts
 	for n := 1; n < 150; n++ {
 		keys := randomKeys(random, n)
 		var v, back column.Vector
 		entries := v.SetPlain(column.Text)
-		var prefixes []int64
+		var prefixes []int32
 		var suffixes []byte
 		last := ""
 		for _, key := range keys {
@@ -168,12 +173,13 @@ func TestDeltaTextAgreesWithByteByByte(t *testing.T) {
 			for !strings.HasPrefix(last, key[:shared]) {
 				shared--
 			}
-			prefixes = append(prefixes, int64(shared))
+			prefixes = append(prefixes, int32(shared))
 			suffixes = append(suffixes, key[shared:]...)
 			last = key
 		}
-		page := d.append(nil, &v)
-		mustMatch(t, "prefixes", n, d.prefixes, prefixes)
+		d.split(&v)
+		page, _ := d.append(nil)
+		mustMatch(t, "prefixes", n, d.Prefixes, prefixes)
 		if !bytes.HasSuffix(page, suffixes) {
 			t.Fatalf("%d keys: the page %v does not end in %v", n, page, suffixes)
 		}
@@ -214,27 +220,43 @@ func TestNullsAreDroppedAndRestoredAsRowByRow(t *testing.T) {
 		got := make([]uint32, n)
 		expandIndex(got, append(dense, 0), defined, states, missing)
 		mustMatch(t, "expandIndex", n, got, want)
+	}
+}
 
-		entries := slices.Clone(states)
-		statesToNullEntries(entries, missing)
-		for row, state := range states {
-			if column.State(state) != column.Valid && uint32(entries[row]) != want[row] {
-				t.Fatalf("state %d became entry %d", state, entries[row])
-			}
+func TestHuffmanFramesAreZstd(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	reader, err := zstd.NewReader(nil)
+	check(t, err)
+	defer reader.Close()
+	var c compressor
+	for range 60 {
+		var page []byte
+		var cuts []int
+		for range 1 + random.IntN(3) {
+			cuts = append(cuts, len(page))
+			size := pick(random, 1, 255, 256, 5000, largestBlock, largestBlock+1, 300_000)
+			page = append(page, randomNumbers[uint8](random, size, pick(random, 0, 1, 5, 8))...)
+		}
+		frame := c.appendHuffmanFrame(nil, page, cuts)
+		back, err := reader.DecodeAll(frame, nil)
+		check(t, err)
+		if !bytes.Equal(back, page) {
+			t.Fatalf("%d bytes cut at %v came back changed", len(page), cuts)
+		}
+		frame[len(frame)-1]++
+		if _, err := reader.DecodeAll(frame, nil); err == nil {
+			t.Fatal("a frame with a wrong checksum was read")
 		}
 	}
 }
 
-func TestSubtractAgreesWithByteByByte(t *testing.T) {
-	random := rand.New(rand.NewPCG(6, 6))
-	for n := range 40 {
-		least := uint8(random.IntN(129))
-		want := randomNumbers[uint8](random, n, 7)
-		values := make([]uint8, n)
-		for i := range values {
-			values[i] = want[i] + least
-		}
-		subtract(values, values, least)
-		mustMatch(t, "subtract", n, values, want)
+func TestAPageOfLongRunsIsSearchedForThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	var page []byte
+	for _, code := range randomNumbers[uint8](random, 200, 4) {
+		page = append(page, bytes.Repeat([]byte{code}, 300)...)
+	}
+	if size := len(new(compressor).compress(page, Irregular, nil)); size > len(page)/20 {
+		t.Errorf("%d bytes became %d", len(page), size)
 	}
 }

@@ -41,7 +41,7 @@ func (d *Decoder) Read(f *File, group, col, states int, into *column.Vector) err
 		return nil
 	}
 	if states == AnyNulls {
-		clear(d.states.SetSmall(column.StateEntries, f.groupRows(group)))
+		column.Fill(d.states.SetSmall(column.StateEntries, f.groupRows(group)), uint8(column.Missing))
 	}
 	d.restoreNulls(into)
 	return nil
@@ -72,7 +72,8 @@ func (d *Decoder) restoreNulls(v *column.Vector) {
 	v.Values.AppendNull(column.NotApplicable)
 	v.Runs = v.Runs[:0]
 	if v.Shape == column.Small {
-		statesToNullEntries(d.states.Small, uint8(missing))
+		nullEntries := []uint8{column.Missing: uint8(missing), column.NotApplicable: uint8(missing + 1)}
+		swar.Translate(d.states.Small, d.states.Small, nullEntries)
 		swar.Expand(d.states.Small, v.Small, d.defined)
 		v.Small, d.states.Small = d.states.Small, v.Small
 		return
@@ -81,19 +82,6 @@ func (d *Decoder) restoreNulls(v *column.Vector) {
 	v.Index = column.Resize(d.spare, len(d.states.Small))
 	expandIndex(v.Index, dense, d.defined, d.states.Small, uint32(missing))
 	d.spare = dense
-}
-
-// statesToNullEntries replaces NotApplicable with the entry after missing, and the other states with missing.
-func statesToNullEntries(states []uint8, missing uint8) {
-	words := swar.Words(states)
-	inEachByte := uint64(missing) * swar.Ones
-	for i, x := range words {
-		notApplicable := x >> 1 & swar.Ones
-		words[i] = inEachByte + notApplicable
-	}
-	for row := 8 * len(words); row < len(states); row++ {
-		states[row] = missing + states[row]>>1
-	}
 }
 
 // expandIndex gives each defined row the next of dense, and each other row the null entry for its state.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -17,6 +18,7 @@ import (
 
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/layout"
+	"rxdb/go/internal/model/recordkey"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -221,13 +223,11 @@ func encodeAs(t *testing.T, kind string, encoder *Encoder, v *column.Vector) (pa
 		chunk, _ = encoder.Values(v, countsOf(v), false)
 	case "runs":
 		chunk = encoder.Runs(v, countsOf(v))
-	case "keys":
-		chunk = encoder.Keys(v)
 	case "sequence":
 		for i := range v.Values.Ints {
 			v.Values.Ints[i] += 2 // none may be negative
 		}
-		chunk = encoder.Sequence(v)
+		chunk = encoder.Sequence(v.Ints(nil), Irregular)
 	}
 	return writeFile(t, []arrow.Field{field}, v.Len(), chunk), NoNulls
 }
@@ -245,8 +245,8 @@ func checkRuns(t *testing.T, what string, v *column.Vector) {
 
 // The encoder, the decoder and the vector are reused throughout, as they are in use.
 func TestEveryEncodingReadsBackInBothReaders(t *testing.T) {
-	kinds := []string{"values", "nullable", "nullable", "runs", "keys", "sequence"}
-	onlyType := map[string]column.Type{"runs": column.Text, "keys": column.Text, "sequence": column.Int32}
+	kinds := []string{"values", "nullable", "nullable", "runs", "runs", "sequence"}
+	onlyType := map[string]column.Type{"runs": column.Text, "sequence": column.Int32}
 	var encoder Encoder
 	var decoder Decoder
 	var back column.Vector
@@ -285,6 +285,36 @@ func TestEveryEncodingReadsBackInBothReaders(t *testing.T) {
 	}
 }
 
+func TestKeysReadBackInBothReaders(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	var encoder Encoder
+	var decoder Decoder
+	var keys recordkey.Column
+	for seed := range 40 {
+		keys.Reset()
+		var want []string
+		for range 1 + random.IntN(5) {
+			code := pick(random, "", "0", "061471101", "061471102", "ñ"+strings.Repeat("x", 300))
+			numbers := []int64{pick[int64](random, 1, 1, 950, 9_990, 19_990, 999_999_000)}
+			for range pick(random, 0, 1, 30, 3000) {
+				numbers = append(numbers, numbers[len(numbers)-1]+pick[int64](random, 0, 0, 1, 1, 1, 2, 100))
+			}
+			keys.Append([]byte(code), numbers)
+			for _, number := range numbers {
+				want = append(want, strconv.Quote(strings.TrimPrefix(fmt.Sprintf("%s:%d", code, number), ":")))
+			}
+		}
+		field := arrow.Field{Name: "k", Type: layout.ArrowType(column.Text)}
+		path := writeFile(t, []arrow.Field{field}, len(want), encoder.Keys(&keys, Pattern(seed%2)))
+		mustEqual(t, "by arrow-go", readWithArrow(t, path, 0), want)
+		f, err := Open(path)
+		check(t, err)
+		var back column.Vector
+		check(t, decoder.Read(f, 0, 0, NoNulls, &back))
+		mustEqual(t, "by ours", describe(&back, true), want)
+	}
+}
+
 func FuzzDamagedFile(f *testing.F) {
 	var encoder Encoder
 	for seed := range uint64(6) {
@@ -295,7 +325,7 @@ func FuzzDamagedFile(f *testing.F) {
 			fields := []arrow.Field{
 				{Name: "x", Type: text, Nullable: true}, {Name: "s", Type: text}, {Name: "k", Type: text},
 			}
-			data, err := os.ReadFile(writeFile(f, fields, v.Len(), values, states, encoder.Keys(v)))
+			data, err := os.ReadFile(writeFile(f, fields, v.Len(), values, states, encoder.Runs(v, nil)))
 			check(f, err)
 			f.Add(data)
 		}

@@ -42,14 +42,14 @@ func extremeNumbers[T int64 | float64](numbers []T, entries []int) (smallest, la
 }
 
 // unboundedStatistics tells only the number of nulls.
-func unboundedStatistics(values *column.Values, nulls int) metadata.EncodedStatistics {
-	return metadata.EncodedStatistics{HasNullCount: true, NullCount: int64(nulls), Signed: values.Type != column.Text}
+func unboundedStatistics(t column.Type, nulls int) metadata.EncodedStatistics {
+	return metadata.EncodedStatistics{HasNullCount: true, NullCount: int64(nulls), Signed: t != column.Text}
 }
 
 // statistics lets readers skip row groups. smallest and largest are entries.
 func statistics(values *column.Values, smallest, largest, nulls int) metadata.EncodedStatistics {
 	const lengthBytes, signByte = 4, 7
-	stats := unboundedStatistics(values, nulls)
+	stats := unboundedStatistics(values.Type, nulls)
 	if smallest == noEntry {
 		return stats
 	}
@@ -60,7 +60,7 @@ func statistics(values *column.Values, smallest, largest, nulls int) metadata.En
 		stats.Min, stats.Max = stats.Min[lengthBytes:], stats.Max[lengthBytes:]
 	case column.Float64:
 		if math.IsNaN(values.Reals[smallest]) { // NaN sorts first, and readers disagree on it
-			return unboundedStatistics(values, nulls)
+			return unboundedStatistics(values.Type, nulls)
 		}
 		// The format asks for the widest zeros.
 		if values.Reals[smallest] == 0 {

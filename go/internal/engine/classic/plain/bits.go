@@ -1,52 +1,53 @@
 package plain
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
-// bitReader takes bits from a run of 32-bit words, the highest first.
+// sparePadding follows packed bytes, so that eight can be read at any value.
+const sparePadding = 8
+
+// bitReader takes bits from bytes, the highest first.
 type bitReader struct {
-	data         []byte
-	littleEndian bool
-	held         uint64
-	heldBits     uint
+	data []byte
+	bit  uint
 }
 
-// next returns the next n bits, for n up to 32.
+// highBytesFirst reorders the little-endian words of a PCK file, so that they read as a BIN file does.
+func highBytesFirst(data []byte) {
+	for ; len(data) >= 4; data = data[4:] {
+		binary.BigEndian.PutUint32(data, binary.LittleEndian.Uint32(data))
+	}
+}
+
+// peek has the next 57 bits or more at the top of a word.
+func (r *bitReader) peek() uint64 { return binary.BigEndian.Uint64(r.data[r.bit/8:]) << (r.bit % 8) }
+
+// next returns the next n bits, for n from 1 to 57.
 func (r *bitReader) next(n uint) uint64 {
-	if r.heldBits < n {
-		r.holdWord()
-	}
-	r.heldBits -= n
-	mask := uint64(1)<<n - 1
-	return (r.held >> r.heldBits) & mask
+	number := r.peek() >> (64 - n)
+	r.bit += n
+	return number
 }
 
-func (r *bitReader) holdWord() {
-	word := binary.BigEndian.Uint32(r.data)
-	if r.littleEndian {
-		word = binary.LittleEndian.Uint32(r.data)
-	}
-	r.data = r.data[4:]
-	r.held = r.held<<32 | uint64(word)
-	r.heldBits += 32
-}
-
-// tallyGroups reads n numbers of the given width, and counts each in the table with its place.
-// It is next in a loop, with the reader's state in registers.
-func (r *bitReader) tallyGroups(table []cell, n int, width uint, place, step uint64) {
-	held, heldBits := r.held, r.heldBits
-	mask := uint64(1)<<width - 1
+// addAtGroups reads n times four numbers of the given width. To the sum for the first it adds mark,
+// to that for the next mark + step, and so on. It is next in a loop, four at a time.
+func (r *bitReader) addAtGroups(sums *groupSums, n int, width uint, mark, step uint64) {
+	reader := *r
+	up := uint64(1) << width
 	for range n {
-		if heldBits < width {
-			r.held, r.heldBits = held, heldBits
-			r.holdWord()
-			held, heldBits = r.held, r.heldBits
-		}
-		heldBits -= width
-		group := (held >> (heldBits % 64)) & mask // the remainder spares a check of the shift's size
-		c := &table[group]
-		c.rows++
-		c.places += place
-		place += step
+		// Multiplying moves the top bits of the word into a word of their own.
+		first, rest := bits.Mul64(reader.peek(), up)
+		second, rest := bits.Mul64(rest, up)
+		third, rest := bits.Mul64(rest, up)
+		fourth, _ := bits.Mul64(rest, up)
+		sums[first%groupValues] += mark
+		sums[second%groupValues] += mark + step
+		sums[third%groupValues] += mark + 2*step
+		sums[fourth%groupValues] += mark + 3*step
+		mark += 4 * step
+		reader.bit += 4 * width
 	}
-	r.held, r.heldBits = held, heldBits
+	*r = reader
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -22,8 +23,16 @@ import (
 	"rxdb/go/internal/model/schema"
 )
 
-// windowBits bounds what is read from a file at once.
-const windowBits = 1 << 20
+// windowBits bounds what is read from a file at once. A window has fewer than 2^rowBits groups.
+const windowBits = 1 << 22
+
+// room is the memory for one count.
+type room struct {
+	data   []byte
+	groups groupSums
+}
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
 
 // Column is what the dictionary says of one variable's file.
 type Column struct {
@@ -44,23 +53,28 @@ func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error 
 		return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
 	}
 	defer file.Close()
-	var data []byte
+	room := rooms.Get().(*room)
+	defer rooms.Put(room)
+	room.groups = groupSums{}
+	t.groups = &room.groups
 	place := uint64(0)
 	for _, pieces := range windows(spans, max(1, windowBits/c.Bits)) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		first := pieces[0].Lo
-		data, err = c.read(file, data, first, pieces[len(pieces)-1].Hi-first)
+		t.windowPlace = place
+		room.data, err = c.read(file, room.data, first, pieces[len(pieces)-1].Hi-first)
 		for i := 0; i < len(pieces) && err == nil; i++ {
 			rows := pieces[i].Hi - pieces[i].Lo
 			skipped := c.firstByte(pieces[i].Lo) - c.firstByte(first)
-			err = c.decode(t, data[skipped:], pieces[i].Lo, rows, place)
+			err = c.decode(t, room.data[skipped:], pieces[i].Lo, rows, place)
 			place += uint64(rows)
 		}
 		if err != nil {
 			return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
 		}
+		t.splitGroups()
 		t.reportSingles()
 	}
 	t.reportTable()
@@ -101,9 +115,13 @@ func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, err
 	if c.packed() {
 		end = (end + 3) / 4 * 4
 	}
-	buffer = slices.Grow(buffer[:0], end-start)[:end-start]
-	clear(buffer)
-	n, err := file.ReadAt(buffer, int64(start))
+	size := end - start
+	buffer = slices.Grow(buffer[:0], size+sparePadding)[:size+sparePadding]
+	n, err := file.ReadAt(buffer[:size], int64(start))
+	clear(buffer[n:])
+	if c.Storage == "PCK" {
+		highBytesFirst(buffer)
+	}
 	if err == io.EOF && c.Storage == "BIN" && start+n >= needed {
 		err = nil // a BIN file need not fill its last word
 	}
@@ -112,8 +130,8 @@ func (c Column) read(file *os.File, buffer []byte, first, rows int) ([]byte, err
 
 func (c Column) decode(t *tally, data []byte, first, rows int, place uint64) error {
 	if c.packed() {
-		bits := &bitReader{data: data, littleEndian: c.Storage == "PCK"}
-		bits.next(uint(first * c.Bits % 32)) // the bits of earlier rows in the first word
+		earlierRows := uint(first * c.Bits % 32) // their bits in the first word
+		bits := &bitReader{data: data, bit: earlierRows}
 		t.addPacked(bits, rows, place)
 		return nil
 	}

@@ -10,13 +10,19 @@ import (
 
 const (
 	// groupBits is how many bits of narrow values are read, and counted, as one number.
-	groupBits = 12
+	groupBits   = 12
+	groupValues = 1 << groupBits
+	// rowBits is how many low bits of a group's sum count its rows. The sum of its places in the window is above them.
+	rowBits = 20
 	// largestTable is how many codes are counted in a table. Greater ones are reported row by row.
 	largestTable = 1 << 16
 )
 
 // cell is how many rows have a code, and the sum of their places.
 type cell struct{ rows, places uint64 }
+
+// groupSums has a sum for each group of neighbours, by their codes end to end.
+type groupSums [groupValues]uint64
 
 // tally turns one column's stored numbers into values and states, and reports them.
 type tally struct {
@@ -27,9 +33,10 @@ type tally struct {
 	scale    float64 // 10 to the power of the implied decimals
 	codeUnit float64 // stored units in one unit of a special code
 
-	table    []cell // by code
-	groups   []cell // by the codes of perGroup neighbours, end to end
-	perGroup int
+	table       []cell     // by code
+	groups      *groupSums // of the present window
+	perGroup    int
+	windowPlace uint64 // of its first row
 
 	singles column.Values
 	counts  []int64
@@ -55,7 +62,6 @@ func newTally(c Column, v *schema.Variable, tableSize int, report func(engine.Ta
 	t.codeUnit = math.Pow10(v.Decimals - v.CodeDecimals)
 	if c.packed() && c.Bits <= groupBits && tableSize > 0 {
 		t.perGroup = groupBits / c.Bits
-		t.groups = make([]cell, 1<<(t.perGroup*c.Bits))
 	}
 	return t
 }
@@ -77,9 +83,10 @@ func declaresNegative(v *schema.Variable) bool {
 func (t *tally) addPacked(bits *bitReader, rows int, place uint64) {
 	row := 0
 	if t.perGroup > 0 {
-		groups := rows / t.perGroup
-		bits.tallyGroups(t.groups, groups, uint(t.perGroup*t.bits), place, uint64(t.perGroup))
-		row = groups * t.perGroup
+		fours := rows / t.perGroup / 4
+		mark := (place-t.windowPlace)<<rowBits | 1
+		bits.addAtGroups(t.groups, fours, uint(t.perGroup*t.bits), mark, uint64(t.perGroup)<<rowBits)
+		row = 4 * fours * t.perGroup
 	}
 	for ; row < rows; row++ {
 		t.addCode(bits.next(uint(t.bits)), place+uint64(row))
@@ -150,7 +157,6 @@ func (t *tally) reportSingles() {
 }
 
 func (t *tally) reportTable() {
-	t.splitGroups()
 	for code, c := range t.table {
 		if c.rows > 0 {
 			t.appendCode(uint64(code))
@@ -162,12 +168,18 @@ func (t *tally) reportTable() {
 
 // splitGroups credits each member of a group to its own code. The first member has the highest bits.
 func (t *tally) splitGroups() {
-	for group, c := range t.groups {
-		if c.rows == 0 {
+	if t.perGroup == 0 {
+		return
+	}
+	for group, sum := range t.groups {
+		if sum == 0 {
 			continue
 		}
+		t.groups[group] = 0
+		rows := sum % (1 << rowBits)
+		c := cell{rows: rows, places: sum>>rowBits + rows*t.windowPlace}
 		for member := t.perGroup - 1; member >= 0; member-- {
-			code := group % (1 << t.bits)
+			code := group & (1<<t.bits - 1)
 			group >>= t.bits
 			t.table[code].rows += c.rows
 			t.table[code].places += c.places + c.rows*uint64(member)

@@ -1,0 +1,18 @@
+package durable
+
+import (
+	"os"
+	"syscall"
+)
+
+// ReadAt fills a buffer from a file that it holds open for no longer than that.
+func ReadAt(path string, buffer []byte, offset int64) error {
+	// A regular file blocks all the same. The flag spares four system calls with which Go finds that out.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.ReadAt(buffer, offset)
+	return err
+}
