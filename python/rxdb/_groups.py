@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -54,6 +53,8 @@ def _code(code: object) -> str:
     if isinstance(code, Integral):
         return str(int(code))
     if isinstance(code, Real):
+        from decimal import Decimal  # slow to import, and seldom needed
+
         return format(Decimal(repr(float(code))), "f")
     if isinstance(code, str):
         return code

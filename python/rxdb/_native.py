@@ -7,6 +7,7 @@ import os
 import sys
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -40,6 +41,12 @@ def _load() -> tuple[Any, Any]:
         raise errors.IncompatibleRuntimeError(
             f"the rxdb library does not load: {error}. Reinstall rxdb or, in a checkout, run `make build`"
         ) from error
+
+
+def start_loading() -> None:
+    """Load the library now. Go then starts up on a thread of its own, and the first call reports any failure."""
+    with suppress(errors.Error):
+        _load()
 
 
 @cache

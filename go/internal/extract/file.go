@@ -37,6 +37,7 @@ func (w *writer) writeFile(
 		return e.encode(columns)
 	}
 	write := func(_ int, group *encodedGroup) error {
+		defer group.free()
 		group.addTo(&record)
 		w.advance(group.Rows)
 		// Writing hashes the bytes, so it takes a worker's turn like any other work.

@@ -104,7 +104,7 @@ func (j *Job) writeDocuments() (m *dataset.Manifest, success dataset.Success, er
 	if m.SourceSHA256, err = j.folder.Put(dataset.SourceFile, j.sourceManifest(files)); err != nil {
 		return nil, success, err
 	}
-	if m.CodebookSHA256, err = j.folder.Put(dataset.CodebookFile, book); err != nil {
+	if m.CodebookSHA256, err = j.folder.Put(dataset.CodebookFile, book.Document()); err != nil {
 		return nil, success, err
 	}
 	success.ManifestSHA256, err = j.folder.Put(dataset.ManifestFile, m)

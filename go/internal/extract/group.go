@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"bytes"
+
 	"rxdb/go/internal/engine/keys"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
@@ -27,6 +29,7 @@ type groupEncoder struct {
 type encodedGroup struct {
 	digest.Digest
 	chunks []parquetio.Chunk
+	free   func() // the chunks' memory
 	bounds dataset.Bounds
 }
 
@@ -60,6 +63,7 @@ func (e *groupEncoder) encode(columns *layout.Layout) (*encodedGroup, error) {
 			return nil, err
 		}
 	}
+	group.free = e.encoder.HandOver()
 	return group, nil
 }
 
@@ -91,7 +95,7 @@ func (e *groupEncoder) encodeKeyAndNumber(group *encodedGroup, columns *layout.L
 		return err
 	}
 	e.numbers = e.vector.Ints(e.numbers)
-	e.keys.Reset()
+	e.keys.Reset(e.scopes.Values.Len())
 	for row, end := 0, 0; row < len(e.numbers); row = end {
 		end = e.scopes.RunEnd(row)
 		e.keys.Append(e.scopes.Values.Text(e.scopes.Entry(row)), e.numbers[row:end])
@@ -117,6 +121,7 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 	}
 	if c.Role == layout.Variable || c.Role == layout.Pos {
 		e.dictionary.Intern(vector, min(parquetio.MaxDictionary, vector.Len()/2+1))
+		vector.Narrow()
 	}
 	var counts []int64
 	if c.Entity == columns.Entity && c.Role == layout.Code {
@@ -127,9 +132,8 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 	switch c.Role {
 	case layout.Code:
 		group.chunks[i] = e.encoder.Runs(vector, counts)
-		for row := 0; row < vector.Len(); row = vector.RunEnd(row) {
-			group.bounds.Include(c.Entity.Name, vector.Values.Format(vector.Entry(row)))
-		}
+		least, greatest := extremeCodes(vector.Values, counts)
+		group.bounds[c.Entity.Name] = [2]string{string(least), string(greatest)}
 	default:
 		values, states := e.encoder.Values(vector, counts, c.Nullable())
 		group.chunks[i] = values
@@ -138,4 +142,21 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 		}
 	}
 	return nil
+}
+
+// extremeCodes finds the least and the greatest of the codes that a row has. With nil counts, all are in use.
+func extremeCodes(codes *column.Values, counts []int64) (least, greatest []byte) {
+	for entry := range codes.Len() {
+		if counts != nil && counts[entry] == 0 {
+			continue
+		}
+		code := codes.Text(entry)
+		if least == nil || bytes.Compare(code, least) < 0 {
+			least = code
+		}
+		if bytes.Compare(code, greatest) > 0 {
+			greatest = code
+		}
+	}
+	return least, greatest
 }

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"context"
-	"runtime"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/base/parallel"
@@ -49,8 +48,6 @@ func newWriter(
 // dropBuffers makes room for the last checks, whose memory grows with the number of areas.
 func (w *writer) dropBuffers() {
 	w.encoders.Clear()
-	w.readers.Clear()
-	runtime.GC()
 }
 
 // writePart fetches, writes and checks a part, and only then saves its checkpoint.

@@ -42,7 +42,7 @@ type TaskTable struct {
 
 // identity hashes what a database is, apart from its data.
 func identity(db engine.Database) (schemaHash, runtimeHash string) {
-	schemaHash = dataset.HashOf(codebook(db.Schema(), engine.Everything(db.Schema())))
+	schemaHash = dataset.HashOf(codebook(db.Schema(), engine.Everything(db.Schema())).Document())
 	runtimeHash = dataset.HashOf([]any{dataset.Runtime(db.Runtime()), version.Number})
 	return schemaHash, runtimeHash
 }

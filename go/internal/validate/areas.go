@@ -11,18 +11,11 @@ import (
 // scans is what was found in each file.
 type scans map[*dataset.File]*scanned
 
-// areaIndex finds the rows of an area table.
-type areaIndex struct {
-	byPath, byCode map[string]int
-}
-
-var rootIndex = &areaIndex{byPath: map[string]int{"": 0}, byCode: map[string]int{"": 0}}
-
 // checkAreas checks what spans parts: that area codes are unique, that every row's
 // areas exist, that no area's records are split, and the rows of each partition.
 func (r *run) checkAreas(found scans) {
 	r.ran(checkRows, checkKeys, checkParents)
-	indexes := map[*schema.Entity]*areaIndex{r.Schema.Root(): rootIndex}
+	indexes := map[*schema.Entity]*areaIndex{r.Schema.Root(): newAreaIndex([]string{""}, []string{""})}
 	for _, t := range r.Tables {
 		e := t.Entity
 		if slices.ContainsFunc(t.Files, func(f *dataset.File) bool { return found[f].incomplete }) {
@@ -55,19 +48,24 @@ func (r *run) checkAreas(found scans) {
 
 // indexAreas builds its own index, where readers use StoredTable.AreaRows, because it must see the repeats.
 func (r *run) indexAreas(t *dataset.StoredTable, found scans) *areaIndex {
-	size := min(t.Rows, 1<<20) // the manifest's number is not yet to be trusted
-	index := &areaIndex{byPath: make(map[string]int, size), byCode: make(map[string]int, size)}
+	var paths, codes []string
+	var files []*dataset.File
 	depth := depthOf(t.Entity)
+	const repeated = "the code %q is not unique"
 	for _, file := range t.Files {
+		paths, codes = slices.Grow(paths, len(found[file].areas)), slices.Grow(codes, len(found[file].areas))
 		for _, area := range found[file].areas {
-			code := area.codeAt(depth)
-			if _, seen := index.byCode[code]; seen || area.rows > 1 {
-				r.failAt(checkKeys, file.Path, "the code %q is not unique", code)
+			if area.rows > 1 {
+				r.failAt(checkKeys, file.Path, repeated, area.codeAt(depth))
 			}
-			row := len(index.byPath)
-			index.byPath[area.path] = row
-			index.byCode[code] = row
+			paths = append(paths, area.path)
+			codes = append(codes, area.codeAt(depth))
+			files = append(files, file)
 		}
+	}
+	index := newAreaIndex(paths, codes)
+	for _, row := range index.repeats() {
+		r.failAt(checkKeys, files[row].Path, repeated, codes[row])
 	}
 	return index
 }
@@ -77,10 +75,14 @@ func (r *run) checkBounds(t *dataset.StoredTable, found scans) {
 	levels := t.Entity.Scope().Path()[1:]
 	for _, file := range t.Files {
 		bounds := dataset.Bounds{}
-		for _, area := range found[file].areas {
-			for i, level := range levels {
-				bounds.Include(level.Name, area.codeAt(i+1))
+		areas := found[file].areas
+		for i := 0; i < len(levels) && len(areas) > 0; i++ {
+			least, greatest := areas[0].codeAt(i+1), ""
+			for _, area := range areas {
+				code := area.codeAt(i + 1)
+				least, greatest = min(least, code), max(greatest, code)
 			}
+			bounds[levels[i].Name] = [2]string{least, greatest}
 		}
 		if !maps.Equal(bounds, file.Bounds) {
 			r.fail(checkRows, "%s does not hold the areas that the manifest gives it", file.Path)
@@ -92,14 +94,15 @@ func (r *run) checkBounds(t *dataset.StoredTable, found scans) {
 // A scope's records are all in one run, or their numbers would restart and repeat.
 func (r *run) checkOrder(t *dataset.StoredTable, found scans, above *areaIndex) {
 	last := -1
+	depth := depthOf(t.Entity.Parent.Scope())
 	for _, file := range t.Files {
 		for _, area := range found[file].areas {
 			path := area.path
 			if t.Entity.Area {
 				path = area.parentPath()
 			}
-			row, known := above.byPath[path]
-			if !known {
+			row, known := above.find(area.codeAt(depth))
+			if !known || above.paths[row] != path {
 				const format = "%d rows lie in the areas %q, which are not in %s"
 				r.failAt(checkParents, file.Path, format, area.rows, showPath(path), t.Entity.Parent.Scope().Name)
 				continue
@@ -124,17 +127,18 @@ func (r *run) checkPartitions(
 		r.fail(checkRows, "%s: its checkpoint's expected and actual rows disagree", file.Path)
 		return
 	}
-	lastRows := make([]int, len(p.Codes))
+	firstRows, lastRows := make([]int, len(p.Codes)), make([]int, len(p.Codes))
 	for i, code := range p.LastCodes {
-		lastRows[i] = index.byCode[code]
+		firstRows[i], _ = index.find(p.Codes[i])
+		lastRows[i], _ = index.find(code)
 	}
 	counts := make([]int64, len(p.Codes))
 	depth := depthOf(level)
 	for _, area := range areas {
 		code := area.codeAt(depth)
-		row, known := index.byCode[code]
+		row, known := index.find(code)
 		partition, _ := slices.BinarySearch(lastRows, row)
-		if !known || partition == len(lastRows) || index.byCode[p.Codes[partition]] > row {
+		if !known || partition == len(lastRows) || firstRows[partition] > row {
 			const format = "%d rows lie in %s %q, outside the part's partitions"
 			r.failAt(checkRows, file.Path, format, area.rows, level.Name, code)
 			continue

@@ -33,12 +33,13 @@ func (r *run) checkSpelling(g *rowGroup) error {
 	return nil
 }
 
-// keyStart is what comes before the number in the keys of a scope.
-func keyStart(code string) []byte {
-	if code == "" {
-		return nil
+// keyStart is what comes before the number in the keys of a scope, in buffer's memory if it fits.
+func keyStart(buffer []byte, code string) []byte {
+	start := append(buffer[:0], code...)
+	if code != "" {
+		start = append(start, ':')
 	}
-	return []byte(code + ":")
+	return start
 }
 
 func (r *run) compareKeys(g *rowGroup, e *schema.Entity, stored *column.Vector) {
@@ -48,7 +49,7 @@ func (r *run) compareKeys(g *rowGroup, e *schema.Entity, stored *column.Vector) 
 	}
 	seq := g.numbersOf(layout.Seq, e)
 	for area, rows := range g.eachArea {
-		due := keyStart(area.codeAt(depthOf(e.Scope())))
+		due := keyStart(nil, area.codeAt(depthOf(e.Scope())))
 		start := len(due)
 		for row := rows.Lo; row < rows.Hi; row++ {
 			due = strconv.AppendInt(due[:start], seq[row], 10)
@@ -69,16 +70,18 @@ func (g *rowGroup) passSplitKeys(col int, e *schema.Entity) bool {
 		return false
 	}
 	keys := &g.generated[col].keys
-	keys.Reset()
+	keys.Reset(len(g.areas))
 	reader := splitReader{SplitTexts: *stored}
 	seq := g.numbersOf(layout.Seq, e)
 	depth := depthOf(e.Scope())
+	var start []byte
 	for area, rows := range g.eachArea {
 		code := area.codeAt(depth)
-		if !reader.nextAre(keyStart(code), seq[rows.Lo:rows.Hi]) {
+		start = keyStart(start, code)
+		if !reader.nextAre(start, seq[rows.Lo:rows.Hi]) {
 			return false
 		}
-		keys.Append([]byte(code), seq[rows.Lo:rows.Hi])
+		keys.Append(start[:len(code)], seq[rows.Lo:rows.Hi])
 	}
 	return true
 }

@@ -1,6 +1,10 @@
 package validate
 
 import (
+	"slices"
+	"sort"
+
+	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
@@ -72,16 +76,14 @@ func (r *run) checkAncestor(g *rowGroup, families []family, ancestor *schema.Ent
 	for _, f := range families {
 		all = column.Span{Lo: min(all.Lo, f.parents.Lo), Hi: max(all.Hi, f.parents.Hi)}
 	}
-	parentFile := g.file.Parent
-	err := parentFile.Read(&g.decoder, all, parentFile.Find(layout.Seq, ancestor), false, &g.vector)
+	ancestry, err := g.parentsNumbers(ancestor, all)
 	if err != nil {
 		return err
 	}
-	g.ancestry = g.vector.Ints(g.ancestry)
 	for _, f := range families {
 		ours := g.numbersOf(layout.Seq, ancestor)[f.rows.Lo:f.rows.Hi]
 		parentSeq := g.numbersOf(layout.Seq, g.entity().Parent)[f.rows.Lo:f.rows.Hi]
-		theirs := g.ancestry[f.parents.Lo-all.Lo:]
+		theirs := ancestry[f.parents.Lo-all.Lo:]
 		if agreeAt(ours, parentSeq, theirs, parentSeq[0]) {
 			continue
 		}
@@ -92,6 +94,50 @@ func (r *run) checkAncestor(g *rowGroup, families []family, ancestor *schema.Ent
 			}
 		}
 	}
+	return nil
+}
+
+// numbersInHand is whole row groups of a column. The next group of children is likely to need them again.
+type numbersInHand struct {
+	file    *dataset.File
+	col     int
+	rows    column.Span
+	numbers []int64
+}
+
+// parentsNumbers returns the Seq of an ancestor in some rows of the parents' file.
+func (g *rowGroup) parentsNumbers(ancestor *schema.Entity, rows column.Span) ([]int64, error) {
+	file, held := g.file.Parent, &g.ancestry
+	col := file.Find(layout.Seq, ancestor)
+	if held.file != file || held.col != col || held.rows.Intersect(rows) != rows {
+		if err := g.holdNumbers(file, col, rows); err != nil {
+			return nil, err
+		}
+	}
+	return held.numbers[rows.Lo-held.rows.Lo:], nil
+}
+
+func (g *rowGroup) holdNumbers(file *dataset.File, col int, rows column.Span) error {
+	footer, err := file.Footer()
+	if err != nil {
+		return err
+	}
+	numbers := g.ancestry.numbers[:0]
+	g.ancestry = numbersInHand{}
+	first := sort.SearchInts(footer.Starts, rows.Lo+1) - 1
+	whole := column.Span{Lo: footer.Starts[first], Hi: footer.Starts[first]}
+	for group := first; whole.Hi < rows.Hi; group++ {
+		if group == footer.Groups() {
+			return fault.New(fault.OutputCorruption, "%s has %d rows, fewer than the dataset needs", file.Path, whole.Hi)
+		}
+		if err := file.ReadGroup(&g.decoder, group, col, false, &g.vector); err != nil {
+			return err
+		}
+		numbers = slices.Grow(numbers, g.vector.Len())[:len(numbers)+g.vector.Len()]
+		g.vector.Ints(numbers[whole.Len():])
+		whole.Hi = footer.Starts[group+1]
+	}
+	g.ancestry = numbersInHand{file: file, col: col, rows: whole, numbers: numbers}
 	return nil
 }
 

@@ -20,11 +20,11 @@ func Recount(
 	counted := make([]dataset.VariableRecord, len(t.Variables))
 	// The links are one more job, after the variables.
 	err := parallel.Each(ctx, pool.Size(), len(t.Variables)+1, func(ctx context.Context, i int) error {
-		return pool.Do(ctx, func(*Scratch) (err error) {
+		return pool.Do(ctx, func(s *Scratch) (err error) {
 			if i == len(t.Variables) {
 				into.Links, err = recountLinks(ctx, records, t.Entity)
 			} else {
-				counted[i], err = recountVariable(ctx, records, t.Variables[i])
+				counted[i], err = s.recountVariable(ctx, records, t.Variables[i])
 			}
 			return err
 		})
@@ -36,11 +36,14 @@ func Recount(
 	return err
 }
 
-func recountVariable(ctx context.Context, records engine.Records, v *schema.Variable) (dataset.VariableRecord, error) {
+func (s *Scratch) recountVariable(
+	ctx context.Context, records engine.Records, v *schema.Variable,
+) (dataset.VariableRecord, error) {
 	var record dataset.VariableRecord
 	var counter digest.Counter
 	err := records.Count(ctx, v, func(tally engine.Tally) {
-		counter.Add(tally.Values, tally.Counts)
+		s.hashes = tally.Values.Hashes(s.hashes)
+		counter.Add(tally.Values, s.hashes, tally.Counts)
 		record.OutOfRange += outOfRange(v, tally)
 		if tally.Places == nil {
 			return
@@ -48,7 +51,7 @@ func recountVariable(ctx context.Context, records engine.Records, v *schema.Vari
 		if record.Order == nil {
 			record.Order = new(digest.Sum)
 		}
-		*record.Order += digest.OrderOfTally(tally.Values, tally.Places)
+		*record.Order += digest.OrderOfTally(s.hashes, tally.Places)
 	})
 	record.Frequencies = counter.Frequencies()
 	record.Coding = records.Coding(v)

@@ -43,6 +43,9 @@ func showPath(path string) string {
 func findRuns(codes []*column.Vector, rows int) (runs []areaRun) {
 	runEnds := make([]int, len(codes)) // of each column's present run
 	var path []byte
+	if len(codes) > 0 {
+		runs = make([]areaRun, 0, codes[len(codes)-1].Values.Len())
+	}
 	for row := 0; row < rows; {
 		end := rows
 		path = path[:0]

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"slices"
 
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/model/column"
@@ -19,7 +20,8 @@ type Scratch struct {
 	hasher    digest.Hasher
 	generated []generatedColumn // by column position
 	vector    column.Vector
-	ancestry  []int64
+	hashes    []uint64
+	ancestry  numbersInHand
 }
 
 // generatedColumn is a column of codes, keys or numbers, and the memory for it.
@@ -105,6 +107,7 @@ func (r *run) scanGroups(ctx context.Context, file *dataset.File, how reading) (
 }
 
 func (s *scanned) extend(next *scanned) {
+	s.areas = slices.Grow(s.areas, len(next.areas))
 	for _, area := range next.areas {
 		last := len(s.areas) - 1
 		if last >= 0 && s.areas[last].path == area.path {

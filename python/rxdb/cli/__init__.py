@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 import rxdb
+from rxdb import _native
 from rxdb._display import printable
 from rxdb.cli import analyse, describe, diff, extract, redengine
 from rxdb.cli.common import Parser
@@ -73,6 +74,7 @@ def _print_any_letter() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    _native.start_loading()
     _print_any_letter()
     parser = build_parser()
     try:

@@ -136,7 +136,7 @@ def extract(options: Options) -> Outcome:
             **_request(options),
         )
     run = dataset.extraction or {}
-    tables = [[entity.name, entity.rows] for entity in dataset.schema.entities if entity.name in run["rows"]]
+    tables = [[table["name"], table["rows"]] for table in dataset.manifest["tables"]]
     lines = [text_table(("table", "rows"), tables)]
     lines += [f"Recomputed {stale['part']}: {stale['reason']}" for stale in run["recomputed"]]
     reused = f", {run['reused']:,} reused" if run["reused"] else ""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ast
 import re
-import shlex
 from collections.abc import Collection
 from typing import Any
 
@@ -18,6 +16,9 @@ def respell(message: str, keywords: Collection[str]) -> str:
 
 
 def _as_option(mention: re.Match[str], keywords: Collection[str]) -> str:
+    import ast  # here, as few messages need them and every command would wait
+    import shlex
+
     keyword, literal = mention.groups()
     if keyword in _COMMANDS:
         return f"`rxdb {keyword}`"

@@ -6,12 +6,8 @@ import (
 	"rxdb/go/internal/model/column"
 )
 
-const (
-	// longRun is the mean length from which runs are quicker to lay out whole than by row.
-	longRun = 32
-	// block is how many bytes one move carries, where copy would be a call.
-	block = 16
-)
+// block is how many bytes one move carries, where copy would be a call.
+const block = 16
 
 // text lays every row's text end to end, with the offset at which each begins and the last one ends.
 func (b *Builder) text(v *column.Vector) (offsetBuffer, textBuffer *memory.Buffer) {
@@ -21,7 +17,7 @@ func (b *Builder) text(v *column.Vector) (offsetBuffer, textBuffer *memory.Buffe
 	switch {
 	case v.Shape == column.Plain:
 		return offsetBuffer, b.plainText(v, ends)
-	case len(v.Runs) > 0 && longRun*len(v.Runs) < v.Len():
+	case v.InLongRuns():
 		return offsetBuffer, b.repeatedText(v, ends)
 	}
 	return offsetBuffer, b.indexedText(v, ends)

@@ -23,7 +23,7 @@ func TestEveryShapeGivesEachRowItsText(t *testing.T) {
 	var small []uint8
 	var index, runs []uint32
 	for _, entry := range random.Perm(entries) {
-		for range longRun + random.IntN(9) {
+		for range 32 + random.IntN(9) {
 			small = append(small, uint8(entry))
 			index = append(index, uint32(entry))
 		}

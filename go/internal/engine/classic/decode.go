@@ -175,7 +175,17 @@ func markStates[T int64 | float64](values *column.Values, stored []T, unit float
 		return
 	}
 	values.States = column.Resize(values.States, len(stored))
-	for i, number := range stored {
-		values.States[i] = v.StateOf(float64(number) / unit)
+	clear(values.States)
+	// Only a number near a special code can be one, and a division costs more than these comparisons.
+	for _, code := range []*float64{v.Missing, v.NotApplicable} {
+		if code == nil {
+			continue
+		}
+		near := *code * unit
+		for i, number := range stored {
+			if math.Abs(float64(number)-near) <= 1 {
+				values.States[i] = v.StateOf(float64(number) / unit)
+			}
+		}
 	}
 }

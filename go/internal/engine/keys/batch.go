@@ -121,7 +121,7 @@ func (b *Batch) spellKeys(e *schema.Entity, into *column.Values) (err error) {
 	if err != nil {
 		return err
 	}
-	b.keys.Reset()
+	b.keys.Reset(codes.Len())
 	for scope := range codes.Len() {
 		b.keys.Append(codes.Text(scope), b.numbers[b.bounds[scope]:b.bounds[scope+1]])
 	}

@@ -164,6 +164,7 @@ func (v *Vector) CopyFrom(from *Vector) {
 	case Indexed:
 		copy(v.SetIndexed(entries, len(from.Index)), from.Index)
 	}
+	v.Runs = append(v.Runs, from.Runs...)
 }
 
 // Translate fills v with the rows of from, where entry i of from becomes entry numbers[i] of entries.
@@ -179,6 +180,15 @@ func (v *Vector) Translate(from *Vector, numbers []uint32, entries *Values) {
 		bytes[i] = uint8(number)
 	}
 	Lookup(from, bytes, v.SetSmall(entries, rows))
+}
+
+// Narrow makes an Indexed vector Small, if its entries allow.
+func (v *Vector) Narrow() {
+	if v.Shape == Indexed && v.Values.Len() <= 256 {
+		v.Shape = Small
+		v.Small = Resize(v.Small, len(v.Index))
+		Convert(v.Small, v.Index)
+	}
 }
 
 // Concat fills v with the rows of several vectors of type t.
@@ -239,6 +249,9 @@ func Lookup[T any](v *Vector, table, out []T) {
 	}
 }
 
+// InLongRuns reports whether the runs are known, and so long that it pays to go by them and not by rows.
+func (v *Vector) InLongRuns() bool { return len(v.Runs) > 0 && v.Len() > 32*len(v.Runs) }
+
 // RunEnd returns the end of the run of equal values that starts at row.
 func (v *Vector) RunEnd(row int) int {
 	first := v.Entry(row)
@@ -247,7 +260,7 @@ func (v *Vector) RunEnd(row int) int {
 		switch entry := v.Entry(row); {
 		case entry != first && v.Values.Compare(entry, v.Values, first) != 0:
 			return row
-		case len(v.Runs) > 0:
+		case v.InLongRuns():
 			run, _ := slices.BinarySearch(v.Runs, uint32(row+1))
 			row = int(v.Runs[run])
 		case v.Shape == Small:

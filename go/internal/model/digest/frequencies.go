@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"rxdb/go/internal/model/column"
 )
@@ -48,8 +47,6 @@ func (f Frequencies) Differs(found Frequencies) string {
 	return strings.Join(details, "; ")
 }
 
-var hashBuffers = sync.Pool{New: func() any { return new([]uint64) }}
-
 // Counter gathers Frequencies in bounded memory.
 type Counter struct {
 	rows    int64
@@ -60,28 +57,31 @@ type Counter struct {
 
 func (c *Counter) tooMany() bool { return len(c.counts) > maxListed }
 
-// Add counts entries. With nil counts, each occurs once.
-func (c *Counter) Add(values *column.Values, counts []int64) {
-	buffer := hashBuffers.Get().(*[]uint64)
-	defer hashBuffers.Put(buffer)
-	*buffer = values.Hashes(*buffer)
-	for i, hash := range *buffer {
-		n := int64(1)
-		if counts != nil {
-			n = counts[i]
+// Add counts entries, given their hashes. With nil counts, each occurs once.
+func (c *Counter) Add(values *column.Values, hashes []uint64, counts []int64) {
+	timesOf := func(i int) int64 {
+		if counts == nil {
+			return 1
 		}
-		if n == 0 {
+		return counts[i]
+	}
+	var rows int64
+	var sum uint64
+	for i, hash := range hashes {
+		rows += timesOf(i)
+		sum += uint64(timesOf(i)) * hash
+	}
+	c.rows += rows
+	c.sum += Sum(sum)
+	for i := 0; i < len(hashes) && !c.tooMany(); i++ {
+		if timesOf(i) == 0 {
 			continue
 		}
-		c.rows += n
-		c.sum += Sum(uint64(n) * hash)
-		if !c.tooMany() {
-			entry := c.entries.AddHashed(values, i, hash)
-			if entry == len(c.counts) {
-				c.counts = append(c.counts, 0)
-			}
-			c.counts[entry] += n
+		entry := c.entries.AddHashed(values, i, hashes[i])
+		if entry == len(c.counts) {
+			c.counts = append(c.counts, 0)
 		}
+		c.counts[entry] += timesOf(i)
 	}
 }
 
@@ -90,7 +90,7 @@ func (c *Counter) Merge(other *Counter) {
 	// Add would miss the rows that other no longer lists.
 	rows := c.rows + other.rows
 	sum := c.sum + other.sum
-	c.Add(&other.entries.Values, other.counts)
+	c.Add(&other.entries.Values, other.entries.Hashes(nil), other.counts)
 	c.rows = rows
 	c.sum = sum
 }

@@ -99,7 +99,7 @@ func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 		return Sum(sumOfProducts(h.weights, h.hashes)), nil
 	}
 	h.counts = column.Resize(h.counts, len(h.hashes))
-	inLongRuns := len(v.Runs) > 0 && v.Len() > longRun*len(v.Runs)
+	inLongRuns := v.InLongRuns()
 	if v.Shape == column.Small && !inLongRuns {
 		return Sum(swar.WeightedSum(v.Small, h.hashes, h.weights, countBits, h.counts)), h.counts
 	}
@@ -115,6 +115,9 @@ func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 	}
 	return Sum(sumOfProducts(h.totals, h.hashes)), h.counts
 }
+
+// EntryHashes are those of the vector that was last summed.
+func (h *Hasher) EntryHashes() []uint64 { return h.hashes }
 
 // totalByRow adds each row's weight to the total of its entry.
 func totalByRow(totals []uint64, index []uint32, weights []uint64) {
@@ -132,9 +135,6 @@ func (h *Hasher) totalByRun(v *column.Vector) {
 		start = end
 	}
 }
-
-// longRun is the mean length from which runs are quicker to add up whole than by row.
-const longRun = 8
 
 func sumOf(numbers []uint64) (sum uint64) {
 	for ; len(numbers) >= 4; numbers = numbers[4:] {

@@ -196,7 +196,8 @@ func TestMergedCountersAgreeWithCountingEachRow(t *testing.T) {
 				want.Counts[fmt.Sprint(number)]++
 			}
 			var part Counter
-			part.Add(entriesOf(column.Int64, rows), nil)
+			entries := entriesOf(column.Int64, rows)
+			part.Add(entries, entries.Hashes(nil), nil)
 			merged.Merge(&part)
 		}
 		if distinct > maxListed {

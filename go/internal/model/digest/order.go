@@ -8,29 +8,29 @@ import (
 )
 
 // Order is the sum of place × hash over a column's rows, where the first has the place start.
-// Frequencies do not change when rows swap values, and this does.
-func (h *Hasher) Order(v *column.Vector, start int) Sum {
-	h.hashes = v.Values.Hashes(h.hashes)
+// hashes are of its entries. Frequencies do not change when rows swap values, and this does.
+func Order(v *column.Vector, hashes []uint64, start int) Sum {
 	// Adding up a running total weighs each hash by the number of rows from its own to the end.
 	var total, totalOfTotals uint64
-	if v.Shape == column.Small {
-		total, totalOfTotals = swar.RunningTotals(v.Small, h.hashes)
-	} else {
-		for row := range v.Len() {
-			total += h.hashes[v.Entry(row)]
+	switch v.Shape {
+	case column.Small:
+		total, totalOfTotals = swar.RunningTotals(v.Small, hashes)
+	case column.Indexed:
+		for _, entry := range v.Index {
+			total += hashes[entry]
+			totalOfTotals += total
+		}
+	default:
+		for _, hash := range hashes {
+			total += hash
 			totalOfTotals += total
 		}
 	}
 	return Sum(uint64(start+v.Len())*total - totalOfTotals)
 }
 
-// OrderOfTally is Order from the sum of each value's places.
-func OrderOfTally(values *column.Values, places []uint64) (order Sum) {
-	for i, sum := range places {
-		order += Sum(sum * values.Hash(i))
-	}
-	return order
-}
+// OrderOfTally is Order from each value's hash and the sum of its places.
+func OrderOfTally(hashes, places []uint64) Sum { return Sum(sumOfProducts(places, hashes)) }
 
 // Scope stands for the full code of an identity scope, in a sum of links.
 type Scope uint64

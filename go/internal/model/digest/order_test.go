@@ -20,8 +20,12 @@ func TestOrderIsTheSumOfPlaceTimesHash(t *testing.T) {
 			index[row] = uint32(codes[row])
 			want += Sum(uint64(start+row) * column.SmallEntries.Hash(int(codes[row])))
 		}
-		for _, v := range []*column.Vector{&small, &wide} {
-			if got := new(Hasher).Order(v, start); got != want {
+		plain := column.Vector{Values: &column.Values{Type: column.Int64}}
+		for _, code := range codes {
+			plain.Values.AppendFrom(column.SmallEntries, int(code))
+		}
+		for _, v := range []*column.Vector{&small, &wide, &plain} {
+			if got := Order(v, v.Values.Hashes(nil), start); got != want {
 				t.Fatalf("%d rows of shape %d: got %x, want %x", rows, v.Shape, got, want)
 			}
 		}

@@ -54,9 +54,9 @@ type Stretch struct {
 	Tails   []uint32
 }
 
-// Reset empties the column and keeps its memory.
-func (c *Column) Reset() {
-	c.Stretches = c.Stretches[:0]
+// Reset empties the column and keeps its memory. It makes room for about so many scopes.
+func (c *Column) Reset(scopes int) {
+	c.Stretches = slices.Grow(c.Stretches[:0], 2*scopes)
 	c.heads = c.heads[:0]
 }
 
@@ -78,7 +78,10 @@ func (c *Column) Append(code []byte, numbers []int64) {
 			size, end = tailDigits, (high+1)*tailNumbers
 			tails = paddedTails[low:]
 		}
-		rows, _ := slices.BinarySearch(numbers, end)
+		rows := len(numbers)
+		if numbers[rows-1] >= end {
+			rows, _ = slices.BinarySearch(numbers, end)
+		}
 		c.Stretches = append(c.Stretches, Stretch{
 			Head:     c.newHead(code, high),
 			TailSize: size,

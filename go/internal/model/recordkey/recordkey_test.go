@@ -29,7 +29,7 @@ func sprinted(code string, number int64) string {
 func TestKeysAreSpelledAsSprintfWould(t *testing.T) {
 	var keys Column
 	eachCode(func(code string) {
-		keys.Reset()
+		keys.Reset(0)
 		var want []string
 		for _, start := range starts {
 			var numbers []int64
@@ -56,7 +56,7 @@ func TestHashesAreTheLibrarysOfTheSpelledKeys(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var keys Column
 	eachCode(func(code string) {
-		keys.Reset()
+		keys.Reset(0)
 		var want []string
 		for _, number := range starts {
 			var numbers []int64

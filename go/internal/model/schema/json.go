@@ -45,6 +45,9 @@ func (s *Schema) wire() schemaJSON {
 // EntitiesJSON is the list of entities in a form that marshals as the codebook's.
 func (s *Schema) EntitiesJSON() any { return s.wire().Entities }
 
+// Document is the codebook in a form that needs no MarshalJSON, whose output would be parsed again.
+func (s *Schema) Document() any { return s.wire() }
+
 // MarshalJSON writes the codebook.
 func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.wire()) }
 

@@ -62,5 +62,8 @@ func parse(data []byte, into any) error {
 	if len(data) == 0 {
 		return io.ErrUnexpectedEOF
 	}
+	if own, ok := into.(json.Unmarshaler); ok { // json would first scan the data to find its end
+		return own.UnmarshalJSON(data)
+	}
 	return json.Unmarshal(data, into)
 }

@@ -1,7 +1,6 @@
 package parquetio
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/klauspost/compress/huff0"
@@ -14,6 +13,7 @@ type compressor struct {
 	encoder *zstd.Encoder
 	huffman huff0.Scratch
 	frame   []byte
+	slabs   slabs
 }
 
 // Pattern is what a page is likely to be like.
@@ -38,7 +38,7 @@ func (c *compressor) compress(page []byte, pattern Pattern, cuts []int) []byte {
 	} else {
 		c.frame = c.appendHuffmanFrame(c.frame[:0], page, cuts)
 	}
-	return bytes.Clone(c.frame)
+	return c.slabs.keep(c.frame)
 }
 
 // appendSearchedFrame uses zstd's fastest level. Higher ones gain nothing on census pages.

@@ -5,6 +5,7 @@
 package parquetio
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -142,7 +143,7 @@ func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk
 	if len(e.used) == 0 || len(e.used) > MaxDictionary {
 		return chunk, false
 	}
-	slices.SortFunc(e.used, func(a, b int) int { return values.Compare(a, values, b) })
+	sortEntries(values, e.used)
 	e.numbers = column.Resize(e.numbers, len(counts))
 	clear(e.numbers)
 	for i, entry := range e.used {
@@ -155,6 +156,26 @@ func (e *Encoder) dictionary(v *column.Vector, counts []int64, nulls int) (chunk
 	chunk.encoding = parquet.Encodings.RLEDict
 	chunk.stats = statistics(values, e.used[0], e.used[len(e.used)-1], nulls)
 	return chunk, true
+}
+
+// sortEntries orders valid entries by value. Reals can be tens of thousands, so each is sorted beside its entry.
+func sortEntries(values *column.Values, entries []int) {
+	if values.Type != column.Float64 {
+		slices.SortFunc(entries, func(a, b int) int { return values.Compare(a, values, b) })
+		return
+	}
+	type pair struct {
+		value float64
+		entry int
+	}
+	pairs := make([]pair, len(entries))
+	for i, entry := range entries {
+		pairs[i] = pair{values.Reals[entry], entry}
+	}
+	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.value, b.value) })
+	for i, p := range pairs {
+		entries[i] = p.entry
+	}
 }
 
 func indexWidth(dictionarySize int) int { return max(1, alignedWidth(uint32(dictionarySize-1))) }
@@ -204,7 +225,7 @@ func (e *Encoder) wideNumbers(v *column.Vector, nulls int) []uint32 {
 }
 
 // keepValid moves the numbers of the valid rows to the front.
-func keepValid(numbers []uint32, states []uint8) {
+func keepValid[T uint32 | int](numbers []T, states []uint8) {
 	n := 0
 	for row, state := range states {
 		numbers[n] = numbers[row] // a null's is overwritten, which needs no branch
@@ -229,13 +250,15 @@ func (e *Encoder) narrowNumbers(v *column.Vector, nulls int) []uint8 {
 }
 
 func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
-	e.used = column.Resize(e.used, v.Len())[:0]
 	values := v.Values
+	e.used = column.Resize(e.used, v.Len())
 	entries := e.used
-	for row := range v.Len() {
-		if entry := v.Entry(row); values.State(entry) == column.Valid {
-			entries = append(entries, entry)
-		}
+	for row := range entries {
+		entries[row] = v.Entry(row)
+	}
+	if nulls > 0 {
+		keepValid(entries, e.states)
+		entries = entries[:len(entries)-nulls]
 	}
 	e.page = appendPlain(e.page, values, entries...)
 	smallest, largest := extremes(values, entries)

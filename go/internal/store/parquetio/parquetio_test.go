@@ -291,7 +291,7 @@ func TestKeysReadBackInBothReaders(t *testing.T) {
 	var decoder Decoder
 	var keys recordkey.Column
 	for seed := range 40 {
-		keys.Reset()
+		keys.Reset(0)
 		var want []string
 		for range 1 + random.IntN(5) {
 			code := pick(random, "", "0", "061471101", "061471102", "ñ"+strings.Repeat("x", 300))

@@ -3,6 +3,7 @@ package parquetio
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
@@ -20,8 +21,9 @@ func appendPlain(dst []byte, values *column.Values, entries ...int) []byte {
 			dst = binary.LittleEndian.AppendUint64(dst, uint64(values.Ints[i]))
 		}
 	case column.Float64:
-		for _, i := range entries {
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(values.Reals[i]))
+		out := extend(&dst, 8*len(entries))
+		for at, i := range entries {
+			binary.LittleEndian.PutUint64(out[8*at:], math.Float64bits(values.Reals[i]))
 		}
 	default:
 		for _, i := range entries {
@@ -57,6 +59,8 @@ func decodePlain(into *column.Values, data []byte, n int) error {
 			reals[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 		}
 	default:
+		into.Ends = slices.Grow(into.Ends, n)
+		into.Bytes = slices.Grow(into.Bytes, len(data)-4*n)
 		for range n {
 			length := uint32(swar.Load(data, 0))
 			end := 4 + int(length)

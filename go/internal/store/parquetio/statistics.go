@@ -1,9 +1,9 @@
 package parquetio
 
 import (
+	"bytes"
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
@@ -25,8 +25,21 @@ func extremes(values *column.Values, entries []int) (smallest, largest int) {
 	case values.Type != column.Text:
 		return extremeNumbers(values.Ints, entries)
 	}
-	order := func(a, b int) int { return values.Compare(a, values, b) }
-	return slices.MinFunc(entries, order), slices.MaxFunc(entries, order)
+	return extremeTexts(values, entries)
+}
+
+func extremeTexts(values *column.Values, entries []int) (smallest, largest int) {
+	smallest, largest = entries[0], entries[0]
+	least, greatest := values.Text(smallest), values.Text(largest)
+	for _, entry := range entries {
+		text := values.Text(entry)
+		if bytes.Compare(text, least) < 0 {
+			smallest, least = entry, text
+		} else if bytes.Compare(text, greatest) > 0 {
+			largest, greatest = entry, text
+		}
+	}
+	return smallest, largest
 }
 
 func extremeNumbers[T int64 | float64](numbers []T, entries []int) (smallest, largest int) {

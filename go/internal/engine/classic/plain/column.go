@@ -3,19 +3,15 @@
 package plain
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"io"
 	"math"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/transform"
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/engine"
@@ -53,6 +49,10 @@ func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error 
 		return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
 	}
 	defer file.Close()
+	if c.Storage == "CHR" {
+		t.decoder = c.Text.NewDecoder()
+		t.fields = make([]storedField, fieldSlots(c.Bits/8))
+	}
 	room := rooms.Get().(*room)
 	defer rooms.Put(room)
 	room.groups = groupSums{}
@@ -76,6 +76,9 @@ func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error 
 		}
 		t.splitGroups()
 		t.reportSingles()
+	}
+	if err := t.addCountedFields(); err != nil {
+		return fault.Wrap(fault.DatabaseOpen, err, "cannot count %s", t.variable.FullName())
 	}
 	t.reportTable()
 	return ctx.Err()
@@ -136,66 +139,20 @@ func (c Column) decode(t *tally, data []byte, first, rows int, place uint64) err
 		return nil
 	}
 	width := c.Bits / 8
-	decoder := c.Text.NewDecoder()
-	for row := range rows {
-		field := data[row*width : (row+1)*width]
-		place := place + uint64(row)
-		var err error
-		switch {
-		case c.Storage == "INT":
-			t.addCode(uint64(binary.LittleEndian.Uint16(field)), place)
-		case c.Storage == "LNG":
-			t.addCode(uint64(binary.LittleEndian.Uint32(field)), place)
-		case c.Storage == "DBL":
-			t.addReal(math.Float64frombits(binary.LittleEndian.Uint64(field)), place)
-		case t.variable.Kind == schema.String:
-			err = t.addText(field, decoder, place)
+	for row := range uint64(rows) {
+		field := data[int(row)*width:][:width]
+		switch c.Storage {
+		case "INT":
+			t.addCode(uint64(binary.LittleEndian.Uint16(field)), oneRowAt(place+row))
+		case "LNG":
+			t.addCode(uint64(binary.LittleEndian.Uint32(field)), oneRowAt(place+row))
+		case "DBL":
+			t.addReal(math.Float64frombits(binary.LittleEndian.Uint64(field)), oneRowAt(place+row))
 		default:
-			err = t.addDigits(field, place)
-		}
-		if err != nil {
-			return err
+			if err := t.addField(field, place+row); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
-}
-
-func isPadding(b byte) bool { return b == ' ' || b == 0 }
-
-// addText drops the padding. A NUL within the text is a space.
-func (t *tally) addText(field []byte, decoder transform.Transformer, place uint64) (err error) {
-	for len(field) > 0 && isPadding(field[len(field)-1]) {
-		field = field[:len(field)-1]
-	}
-	ascii := true
-	for i, b := range field {
-		if b == 0 {
-			field[i] = ' '
-		}
-		ascii = ascii && b < 128
-	}
-	if ascii {
-		t.singles.Bytes = append(t.singles.Bytes, field...)
-	} else {
-		t.singles.Bytes, _, err = transform.Append(decoder, t.singles.Bytes, field)
-	}
-	t.singles.EndText()
-	t.note(1, place)
-	return err
-}
-
-// addDigits reads a number that is stored as text. A blank is missing, and a written point outranks implied decimals.
-func (t *tally) addDigits(field []byte, place uint64) error {
-	text := string(bytes.Trim(field, " \x00"))
-	if text == "" {
-		t.addBlank(place)
-		return nil
-	}
-	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
-		t.addCode(uint64(whole), place)
-		return nil
-	}
-	written, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	t.addReal(written, place)
-	return err
 }

@@ -3,6 +3,8 @@ package plain
 import (
 	"math"
 
+	"golang.org/x/text/transform"
+
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/column"
 	"rxdb/go/internal/model/schema"
@@ -21,6 +23,13 @@ const (
 // cell is how many rows have a code, and the sum of their places.
 type cell struct{ rows, places uint64 }
 
+func oneRowAt(place uint64) cell { return cell{rows: 1, places: place} }
+
+func (c *cell) add(more cell) {
+	c.rows += more.rows
+	c.places += more.places
+}
+
 // groupSums has a sum for each group of neighbours, by their codes end to end.
 type groupSums [groupValues]uint64
 
@@ -37,6 +46,9 @@ type tally struct {
 	groups      *groupSums // of the present window
 	perGroup    int
 	windowPlace uint64 // of its first row
+
+	decoder transform.Transformer
+	fields  []storedField
 
 	singles column.Values
 	counts  []int64
@@ -89,29 +101,23 @@ func (t *tally) addPacked(bits *bitReader, rows int, place uint64) {
 		row = 4 * fours * t.perGroup
 	}
 	for ; row < rows; row++ {
-		t.addCode(bits.next(uint(t.bits)), place+uint64(row))
+		t.addCode(bits.next(uint(t.bits)), oneRowAt(place+uint64(row)))
 	}
 }
 
-func (t *tally) addCode(code, place uint64) {
+func (t *tally) addCode(code uint64, rows cell) {
 	if code < uint64(len(t.table)) {
-		t.table[code].rows++
-		t.table[code].places += place
+		t.table[code].add(rows)
 		return
 	}
 	t.appendCode(code)
-	t.note(1, place)
+	t.note(rows)
 }
 
-func (t *tally) addReal(number float64, place uint64) {
+func (t *tally) addReal(number float64, rows cell) {
 	t.singles.Reals = append(t.singles.Reals, number)
 	t.markState(number)
-	t.note(1, place)
-}
-
-func (t *tally) addBlank(place uint64) {
-	t.singles.AppendNull(column.Missing)
-	t.note(1, place)
+	t.note(rows)
 }
 
 // appendCode adds the value that a stored integer stands for.
@@ -142,9 +148,9 @@ func (t *tally) markState(code float64) {
 }
 
 // note says how many rows have the latest value, and the sum of their places.
-func (t *tally) note(rows, places uint64) {
-	t.counts = append(t.counts, int64(rows))
-	t.places = append(t.places, places)
+func (t *tally) note(c cell) {
+	t.counts = append(t.counts, int64(c.rows))
+	t.places = append(t.places, c.places)
 }
 
 func (t *tally) reportSingles() {
@@ -160,7 +166,7 @@ func (t *tally) reportTable() {
 	for code, c := range t.table {
 		if c.rows > 0 {
 			t.appendCode(uint64(code))
-			t.note(c.rows, c.places)
+			t.note(c)
 		}
 	}
 	t.reportSingles()
@@ -177,12 +183,11 @@ func (t *tally) splitGroups() {
 		}
 		t.groups[group] = 0
 		rows := sum % (1 << rowBits)
-		c := cell{rows: rows, places: sum>>rowBits + rows*t.windowPlace}
+		places := sum>>rowBits + rows*t.windowPlace
 		for member := t.perGroup - 1; member >= 0; member-- {
 			code := group & (1<<t.bits - 1)
 			group >>= t.bits
-			t.table[code].rows += c.rows
-			t.table[code].places += c.places + c.rows*uint64(member)
+			t.table[code].add(cell{rows: rows, places: places + rows*uint64(member)})
 		}
 	}
 }
