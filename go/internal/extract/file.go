@@ -18,7 +18,7 @@ func (w *writer) writeFile(
 	ctx context.Context, records engine.Records, part *plan.Part, t engine.Projection,
 ) (record dataset.FileRecord, err error) {
 	columns := layout.NewLayout(t.Entity, t.Variables)
-	batches, err := keys.Batches(records, part.Areas, t.Entity, columns.Columns)
+	batches, err := keys.Batches(records, part.Areas, t.Entity, layout.GroupRows(columns.Columns))
 	if err != nil {
 		return record, err
 	}

@@ -54,9 +54,10 @@ func (e *groupEncoder) encode(columns *layout.Layout) (*encodedGroup, error) {
 	if err := e.encodeIdentity(group, columns); err != nil {
 		return nil, err
 	}
+	keyColumn := columns.KeyColumn()
 	for i, c := range columns.Columns {
 		// States are encoded with their variable.
-		if i == columns.KeyColumn() || c.Role == layout.State || c.Role == layout.Key || c.Role == layout.Seq {
+		if i == keyColumn || c.Role == layout.State || c.Role == layout.Key || c.Role == layout.Seq {
 			continue
 		}
 		if err := e.encodeColumn(group, columns, i); err != nil {

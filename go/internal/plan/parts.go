@@ -72,7 +72,8 @@ func AreasOf(level *schema.Entity, partitions []Partition) engine.Areas {
 // findCodes sets the codes of the part's partitions.
 func (p *Part) findCodes(tree engine.Tree) error {
 	next := 0
-	for _, span := range p.Areas.Spans {
+	const longGap = 1 << 10 // from which it is quicker to read again than to read on
+	for _, span := range column.Bridge(p.Areas.Spans, longGap) {
 		codes, err := engine.Codes(tree, p.Areas.Level, span)
 		if err != nil {
 			return err

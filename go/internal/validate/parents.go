@@ -128,7 +128,8 @@ func (g *rowGroup) holdNumbers(file *dataset.File, col int, rows column.Span) er
 	whole := column.Span{Lo: footer.Starts[first], Hi: footer.Starts[first]}
 	for group := first; whole.Hi < rows.Hi; group++ {
 		if group == footer.Groups() {
-			return fault.New(fault.OutputCorruption, "%s has %d rows, fewer than the dataset needs", file.Path, whole.Hi)
+			const format = "%s has %d rows, fewer than the dataset needs"
+			return fault.New(fault.OutputCorruption, format, file.Path, whole.Hi)
 		}
 		if err := file.ReadGroup(&g.decoder, group, col, false, &g.vector); err != nil {
 			return err

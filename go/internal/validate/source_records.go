@@ -29,7 +29,7 @@ func (c *recordComparison) compare(ctx context.Context, areas engine.Areas, t en
 		c.fail(checkSource, "%s: the source gives other columns, from %s on", t.Entity.Name, name)
 		return nil
 	}
-	batches, err := keys.Batches(c.records, areas, t.Entity, columns)
+	batches, err := keys.Batches(c.records, areas, t.Entity, layout.GroupRows(columns))
 	if err != nil {
 		return err
 	}

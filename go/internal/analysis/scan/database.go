@@ -37,7 +37,7 @@ func (db databaseSource) Scan(ctx context.Context, request Request) (*Scan, erro
 	s := newScan(rows, request.Limit)
 	s.each = func(ctx context.Context, visit func(segment) error) error {
 		return db.eachFetch(ctx, fetches, false, func(fetch engine.Request, records engine.Records) error {
-			batches, err := keys.Batches(records, fetch.Areas, request.Entity, request.Columns)
+			batches, err := keys.Batches(records, fetch.Areas, request.Entity, layout.BatchRows(request.Columns))
 			if err != nil {
 				return err
 			}

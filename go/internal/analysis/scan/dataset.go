@@ -50,7 +50,7 @@ func (s datasetSource) Scan(ctx context.Context, request Request) (*Scan, error)
 	}
 	scan := newScan(rows, request.Limit)
 	scan.each = func(ctx context.Context, visit func(segment) error) error {
-		seg, err := s.batches(ctx, selected, int(scan.stored))
+		seg, err := s.batches(ctx, selected, int(scan.stored), layout.BatchRows(request.Columns))
 		if err == nil {
 			err = visit(seg)
 		}
@@ -89,8 +89,8 @@ func filesFor(selected []fileRows, wanted int) (files []*dataset.File) {
 	return files
 }
 
-// batches makes one of the selected rows of each row group, until there are enough.
-func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted int) (seg segment, err error) {
+// batches takes the selected rows of each row group, at most limit at a time, until there are enough.
+func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted, limit int) (seg segment, err error) {
 	needed := filesFor(selected, wanted)
 	if err := dataset.Verify(ctx, needed); err != nil {
 		return seg, err
@@ -106,10 +106,12 @@ func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted 
 				"%s has %d rows, and the manifest says %d", f.file.Path, footer.Rows(), f.file.Rows)
 		}
 		for group := range footer.Groups() {
-			spans := column.Within(f.spans, column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]})
-			if column.Total(spans) > 0 {
-				seg.batches = append(seg.batches, spans)
-				files = append(files, f.file)
+			ofGroup := column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}
+			for _, window := range ofGroup.Split(limit) {
+				if spans := column.Within(f.spans, window); column.Total(spans) > 0 {
+					seg.batches = append(seg.batches, spans)
+					files = append(files, f.file)
+				}
 			}
 		}
 	}

@@ -62,6 +62,7 @@ func (c *storedColumn) declare(v *schema.Variable, storageName, size string) {
 		c.file.problem = fmt.Sprintf("its storage (type %.20q, size %.20q) is not one that rxdb can read",
 			storageName, size)
 	}
+	v.StoredBits = c.bits
 	c.signed = hasNegativeCodes(v)
 	v.Type = c.valueType(v.Kind, width)
 	if v.Kind == schema.String {

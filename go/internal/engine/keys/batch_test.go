@@ -102,7 +102,7 @@ func TestBatchesOfWideRowsAreShortAndHoldEachRowOnce(t *testing.T) {
 	person := c.Schema.Named("PERSON")
 	areas := engine.Areas{Level: c.Schema.Named("DEPT"), Spans: []column.Span{{Lo: 3, Hi: 60}, {Lo: 70, Hi: 90}}}
 	sixteenToABatch := []layout.Column{{Role: layout.Variable, Variable: &schema.Variable{Width: 1 << 20}}}
-	batches := testkit.Must(Batches(c, areas, person, sixteenToABatch))
+	batches := testkit.Must(Batches(c, areas, person, layout.BatchRows(sixteenToABatch)))
 	end := 0
 	for _, spans := range batches {
 		rows := column.Hull(spans)

@@ -3,7 +3,6 @@ package keys
 import (
 	"rxdb/go/internal/engine"
 	"rxdb/go/internal/model/column"
-	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 )
 
@@ -13,13 +12,13 @@ const maxAncestorRows = 1 << 20
 // longGap is the unwanted rows from which it is quicker to begin another batch than to decode them.
 const longGap = 1 << 13
 
-// Batches splits the rows of e that belong to some areas, for handling these columns. A batch is ascending spans.
-func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []layout.Column) ([][]column.Span, error) {
+// Batches splits the rows of e that belong to some areas into batches of at most limit rows. Each is ascending spans.
+func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, limit int) ([][]column.Span, error) {
 	spans, err := engine.RowsOf(tree, areas, e)
 	if err != nil {
 		return nil, err
 	}
-	hulls, err := cut(tree, e, bridgeGaps(spans), batchRows(columns))
+	hulls, err := cut(tree, e, column.Bridge(spans, longGap), limit)
 	var batches [][]column.Span
 	for _, hull := range hulls {
 		if within := column.Within(spans, hull); len(within) > 0 {
@@ -29,17 +28,6 @@ func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, columns []l
 	return batches, err
 }
 
-// bridgeGaps joins the spans that are near each other.
-func bridgeGaps(spans []column.Span) (bridged []column.Span) {
-	for _, span := range spans {
-		if last := len(bridged) - 1; last >= 0 && span.Lo-bridged[last].Hi < longGap {
-			bridged[last].Hi = span.Hi
-		} else {
-			bridged = append(bridged, span)
-		}
-	}
-	return bridged
-}
 
 // cut splits spans into pieces of at most limit rows, and halves those that have too many ancestors.
 func cut(tree engine.Tree, e *schema.Entity, spans []column.Span, limit int) ([]column.Span, error) {
@@ -73,22 +61,4 @@ func mostAncestors(tree engine.Tree, e *schema.Entity, rows column.Span) (most i
 		most = max(most, rows.Len())
 	}
 	return most, nil
-}
-
-// batchRows is how many rows to handle at once, so that memory does not grow with a table's width.
-func batchRows(columns []layout.Column) int {
-	const (
-		mostRows             = 1 << 17
-		mostBytes            = 96 << 20
-		mostBytesOfOneColumn = 16 << 20
-	)
-	rowBytes := 1
-	widest := 1
-	for _, c := range columns {
-		if c.Role == layout.Variable {
-			rowBytes += 4 + c.Variable.Width
-			widest = max(widest, c.Variable.Width)
-		}
-	}
-	return max(1, min(mostRows, mostBytes/rowBytes, mostBytesOfOneColumn/widest))
 }

@@ -85,3 +85,15 @@ func Within(spans []Span, window Span) (within []Span) {
 	}
 	return within
 }
+
+// Bridge joins those of some ascending spans that are less than gap rows apart.
+func Bridge(spans []Span, gap int) (bridged []Span) {
+	for _, span := range spans {
+		if last := len(bridged) - 1; last >= 0 && span.Lo-bridged[last].Hi < gap {
+			bridged[last].Hi = span.Hi
+		} else {
+			bridged = append(bridged, span)
+		}
+	}
+	return bridged
+}

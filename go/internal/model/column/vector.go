@@ -128,19 +128,20 @@ func repeatEntries[T uint8 | uint32](out []T, runs []uint32, from *Vector, ends 
 	return runs
 }
 
-// Slice fills v with rows lo to hi of from, and shares from's entries.
-func (v *Vector) Slice(from *Vector, lo, hi int) {
-	switch from.Shape {
+// Trim drops all but a span of the rows.
+func (v *Vector) Trim(rows Span) {
+	switch v.Shape {
 	case Small:
-		copy(v.SetSmall(from.Values, hi-lo), from.Small[lo:hi])
+		v.Small = append(v.Small[:0], v.Small[rows.Lo:rows.Hi]...)
 	case Indexed:
-		copy(v.SetIndexed(from.Values, hi-lo), from.Index[lo:hi])
+		v.Index = append(v.Index[:0], v.Index[rows.Lo:rows.Hi]...)
 	default:
-		index := v.SetIndexed(from.Values, hi-lo)
+		index := v.SetIndexed(v.Values, rows.Len())
 		for i := range index {
-			index[i] = uint32(lo + i)
+			index[i] = uint32(rows.Lo + i)
 		}
 	}
+	v.Runs = v.Runs[:0]
 }
 
 // Clone returns a vector of the same rows that shares no memory with v.

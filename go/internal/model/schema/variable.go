@@ -27,7 +27,9 @@ type Variable struct {
 	Type          column.Type `json:"data_type"`
 	Decimals      int         `json:"decimals"`
 	Width         int         `json:"width,omitempty"` // of text, in stored bytes, where known
-	Ranges        []Range     `json:"ranges"`
+	// StoredBits is the size of one value in the source, where that is known.
+	StoredBits int     `json:"-"`
+	Ranges     []Range `json:"ranges"`
 	// Missing and NotApplicable are the stored special codes, where the source reveals them.
 	Missing       *float64 `json:"missing"`
 	NotApplicable *float64 `json:"not_applicable"`

@@ -123,15 +123,11 @@ func (f *File) Read(decoder *parquetio.Decoder, rows column.Span, col int, state
 		return fault.New(fault.OutputCorruption, "%s has %d rows, fewer than the dataset needs", f.Path, footer.Rows())
 	}
 	readPiece := func(group int, rows column.Span, into *column.Vector) error {
-		if rows.Len() == footer.Starts[group+1]-footer.Starts[group] {
-			return f.ReadGroup(decoder, group, col, states, into)
+		err := f.ReadGroup(decoder, group, col, states, into)
+		if err == nil && rows.Len() < into.Len() {
+			into.Trim(rows)
 		}
-		whole := new(column.Vector)
-		if err := f.ReadGroup(decoder, group, col, states, whole); err != nil {
-			return err
-		}
-		into.Slice(whole, rows.Lo, rows.Hi)
-		return nil
+		return err
 	}
 	return readAcross(footer.Starts, rows, f.Columns[col].Type(), into, readPiece)
 }
