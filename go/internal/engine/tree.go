@@ -29,18 +29,10 @@ func offsetAt(t Tree, e *schema.Entity, parent int) (int, error) {
 }
 
 // Down returns the rows of e that descend from some rows of its ancestor from.
-func Down(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) (_ column.Span, err error) {
-	if e == from {
-		return rows, nil
-	}
-	if rows, err = Down(t, from, rows, e.Parent); err != nil {
-		return column.Span{}, err
-	}
-	if rows.Lo, err = offsetAt(t, e, rows.Lo); err != nil {
-		return column.Span{}, err
-	}
-	rows.Hi, err = offsetAt(t, e, rows.Hi)
-	return rows, err
+func Down(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) (column.Span, error) {
+	bounds := []uint32{uint32(rows.Lo), uint32(rows.Hi)}
+	err := descend(t, from, bounds, e)
+	return column.Span{Lo: int(bounds[0]), Hi: int(bounds[1])}, err
 }
 
 // Stride is the spacing of the entries that Up looks at one by one. A Tree on disk can keep these in memory.
@@ -110,10 +102,6 @@ func RowsOf(t Tree, areas Areas, e *schema.Entity) (_ []column.Span, err error) 
 // FirstRows returns the first row of e under each of the rows of its ancestor from,
 // and after them the end of the last.
 func FirstRows(t Tree, from *schema.Entity, rows column.Span, e *schema.Entity) ([]uint32, error) {
-	if e.Parent == from { // every batch's keys ask this, and the offsets are the answer
-		offsets, err := t.Offsets(e, rows, nil)
-		return slices.Clone(offsets), err
-	}
 	firsts := appendBounds(nil, rows)
 	return firsts, descend(t, from, firsts, e)
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 
 	"rxdb/go/internal/base/fault"
@@ -77,10 +78,7 @@ func (w *writer) writePart(
 		return nil, err
 	}
 	for i, t := range part.Tables {
-		if checkpoint.Files[i], err = w.writeFile(ctx, records, part, t); err != nil {
-			return nil, err
-		}
-		if err := w.recount(ctx, records, t, &checkpoint.Files[i]); err != nil {
+		if checkpoint.Files[i], err = w.writeAndRecount(ctx, records, part, t); err != nil {
 			return nil, err
 		}
 	}
@@ -89,6 +87,25 @@ func (w *writer) writePart(
 		return nil, err
 	}
 	return checkpoint, w.certify(ctx, part, checkpoint)
+}
+
+// writeAndRecount does both at once, so that each uses the cores that the other leaves idle.
+func (w *writer) writeAndRecount(
+	ctx context.Context, records engine.Records, part *plan.Part, t engine.Projection,
+) (dataset.FileRecord, error) {
+	countCtx, stopCounting := context.WithCancel(ctx)
+	defer stopCounting()
+	wait := parallel.Start(func() (counted dataset.FileRecord, err error) {
+		err = w.recount(countCtx, records, t, &counted)
+		return counted, err
+	})
+	record, err := w.writeFile(ctx, records, part, t)
+	if err != nil {
+		stopCounting()
+	}
+	counted, countErr := wait()
+	record.Variables, record.Links = counted.Variables, counted.Links
+	return record, cmp.Or(err, countErr)
 }
 
 // certify reads a part back and saves its checkpoint.

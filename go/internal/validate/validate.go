@@ -6,6 +6,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -91,11 +92,11 @@ func Finish(ctx context.Context, dir string, level Level, pool *Pool) (_ *Report
 	}
 	r.checkDocuments()
 	r.creditParts()
-	if err := r.checkHashes(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.checkContent(ctx, Structural); err != nil {
-		return nil, err
+	// The checks across parts end on one core, and the hashes keep the others busy.
+	hashed := parallel.Start(func() (any, error) { return nil, r.checkHashes(ctx) })
+	contentErr := r.checkContent(ctx, Structural)
+	if _, err := hashed(); err != nil || contentErr != nil {
+		return nil, cmp.Or(err, contentErr)
 	}
 	return r.finalReport(level), nil
 }

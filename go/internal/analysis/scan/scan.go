@@ -120,19 +120,30 @@ func newScan(rows, limit int64) *Scan {
 func Map[S, T any](
 	ctx context.Context, s *Scan, produce func(scratch *S, batch Batch) (T, error), consume func(T) error,
 ) error {
-	return Stream(ctx, s, produce, consume, nil)
+	return pass(ctx, s, produce, consume, nil, 0)
 }
 
 // openingRows is the size of a stream's first batch.
 const openingRows = 1 << 13
 
 // Stream is Map for large results that must be freed. Each goes either to consume or, if the scan stops early, to
-// discard. Given a discard, it works ahead only after a short first batch, which is all that many consumers want.
+// discard. It works ahead only once consume has taken a short first batch, which is all that many consumers want.
 func Stream[S, T any](
 	ctx context.Context, s *Scan,
 	produce func(scratch *S, batch Batch) (T, error),
 	consume func(T) error,
 	discard func(T),
+) error {
+	return pass(ctx, s, produce, consume, discard, openingRows)
+}
+
+// pass begins with a batch of at most firstRows on its own, unless that is 0.
+func pass[S, T any](
+	ctx context.Context, s *Scan,
+	produce func(scratch *S, batch Batch) (T, error),
+	consume func(T) error,
+	discard func(T),
+	firstRows int,
 ) error {
 	for _, layer := range s.layers {
 		if err := layer.Prepare(ctx); err != nil {
@@ -145,7 +156,7 @@ func Stream[S, T any](
 	}
 	pool := parallel.NewPool[worker](parallel.Cores())
 	left := int(s.stored)
-	opened := discard == nil
+	opened := firstRows == 0
 	return s.each(ctx, func(seg segment) error {
 		run := func(pieces []piece) error {
 			work := parallel.Pooled(pool, func(w *worker, i int) (T, error) {
@@ -166,7 +177,7 @@ func Stream[S, T any](
 		}
 		if !opened && len(pieces) > 1 {
 			opened = true
-			opening := pieces[0].take(openingRows)
+			opening := pieces[0].take(firstRows)
 			if err := run([]piece{opening}); err != nil {
 				return err
 			}

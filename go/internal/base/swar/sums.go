@@ -21,9 +21,13 @@ func WeightedSum(codes []uint8, table, weights []uint64, countBits int, counts [
 func countEach(counts []int64, codes []uint8) {
 	clear(counts)
 	left := int64(len(codes))
-	for code := 0; left > 0; code++ {
+	last := len(counts) - 1
+	for code := 0; left > 0 && code < last; code++ {
 		counts[code] = int64(bytes.Count(codes, []byte{byte(code)}))
 		left -= counts[code]
+	}
+	if left > 0 {
+		counts[last] = left
 	}
 }
 

@@ -3,7 +3,6 @@ package digest
 import (
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
-	"rxdb/go/internal/model/recordkey"
 )
 
 // countBits is how many low bits of a sum of weights count its rows.
@@ -37,48 +36,10 @@ func (h *Hasher) Weigh(keys *column.Vector, rows int) Sum {
 	h.hashes = keys.Values.Hashes(h.hashes)
 	h.weights = column.Resize(h.weights, rows)
 	column.Lookup(keys, h.hashes, h.weights)
-	return h.weighHashes()
-}
-
-// WeighKeys is Weigh for the keys of records.
-func (h *Hasher) WeighKeys(keys *recordkey.Column) Sum {
-	h.weights = keys.Hashes(h.weights)
-	return h.weighHashes()
-}
-
-// weighHashes replaces each row's hash in h.weights with its weight.
-func (h *Hasher) weighHashes() (sum Sum) {
-	weights := h.weights
-	for row, hash := range weights {
-		weights[row] = weightOf(hash)
+	var sum Sum
+	for row, hash := range h.weights {
+		h.weights[row] = weightOf(hash)
 		sum += Sum(weightOf(hash) * hash)
-	}
-	return sum
-}
-
-// SumKeys is Sum for the keys of the rows' ancestors.
-func (h *Hasher) SumKeys(keys *recordkey.Column) Sum {
-	h.hashes = keys.Hashes(h.hashes)
-	return Sum(sumOfProducts(h.weights, h.hashes))
-}
-
-// smallHashes has the hashes of the integers that most records are numbered with.
-var smallHashes = func() (hashes [4096]uint64) {
-	for n := range hashes {
-		hashes[n] = column.Mix(uint64(n))
-	}
-	return hashes
-}()
-
-// SumInts is Sum for a number in each row.
-func (h *Hasher) SumInts(numbers []int64) (sum Sum) {
-	weights := h.weights[:len(numbers)]
-	for row, number := range numbers {
-		if n := uint64(number); n < uint64(len(smallHashes)) {
-			sum += Sum(weights[row] * smallHashes[n])
-		} else {
-			sum += Sum(weights[row] * column.Mix(n))
-		}
 	}
 	return sum
 }

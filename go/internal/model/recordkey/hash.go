@@ -9,10 +9,9 @@ import (
 	"rxdb/go/internal/model/column"
 )
 
-// Hashes returns the hash that each row's key has as a text, in buffer's memory if it fits.
-// A key that several rows share is hashed once.
-func (c *Column) Hashes(buffer []uint64) []uint64 {
-	hashes := column.Resize(buffer, c.Len())
+// Hashed yields each stretch with the hashes that the keys of its Tails have as texts.
+// So a key that several rows share is hashed once.
+func (c *Column) Hashed(yield func(*Stretch, []uint64) bool) {
 	for i := range c.Stretches {
 		s := &c.Stretches[i]
 		c.hashes = column.Resize(c.hashes, len(s.Tails))
@@ -22,17 +21,9 @@ func (c *Column) Hashes(buffer []uint64) []uint64 {
 			c.text = s.appendKeys(c.text[:0])
 			hashEach(c.hashes, c.text, s.KeySize())
 		}
-		spread(hashes[s.Rows.Lo:], c.hashes, s.Numbers)
-	}
-	return hashes
-}
-
-// spread gives each row the hash of its number, where ofNumbers starts with that of the first.
-func spread(ofRows, ofNumbers []uint64, numbers []int64) {
-	ofRows = ofRows[:len(numbers)]
-	first := numbers[0]
-	for row, number := range numbers {
-		ofRows[row] = ofNumbers[number-first]
+		if !yield(s, c.hashes) {
+			return
+		}
 	}
 }
 

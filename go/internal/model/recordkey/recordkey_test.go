@@ -67,7 +67,12 @@ func TestHashesAreTheLibrarysOfTheSpelledKeys(t *testing.T) {
 			}
 			keys.Append([]byte(code), numbers)
 		}
-		hashes := keys.Hashes(nil)
+		var hashes []uint64
+		for s, ofTails := range keys.Hashed {
+			for _, number := range s.Numbers {
+				hashes = append(hashes, ofTails[number-s.Numbers[0]])
+			}
+		}
 		for row, key := range want {
 			if hashes[row] != xxh3.HashString(key) {
 				t.Errorf("%q has the hash %x, want %x", key, hashes[row], xxh3.HashString(key))

@@ -16,8 +16,9 @@ type bitReader struct {
 
 // highBytesFirst reorders the little-endian words of a PCK file, so that they read as a BIN file does.
 func highBytesFirst(data []byte) {
-	for ; len(data) >= 4; data = data[4:] {
-		binary.BigEndian.PutUint32(data, binary.LittleEndian.Uint32(data))
+	for at := 0; at+8 <= len(data); at += 8 { // the padding makes up for an odd word
+		two := data[at : at+8]
+		binary.BigEndian.PutUint64(two, bits.RotateLeft64(binary.LittleEndian.Uint64(two), 32))
 	}
 }
 
