@@ -1,6 +1,8 @@
 """Measure rxdb against its speed targets. A whole run takes about twenty minutes and 15 GB of disk.
 
-python benchmarks/run.py [extract] [read] [derived] [export] [start] [shapes] [gaps] [features] [nation] [redengine]
+python benchmarks/run.py [SECTION ...]
+
+The sections are extract, read, derived, export, start, shapes, gaps, features, sweep, nation and redengine.
 """
 
 import os
@@ -18,6 +20,7 @@ import features
 import gaps
 import redengine_route
 import shapes
+import sweep
 from measure import command, missed
 
 import rxdb
@@ -50,6 +53,7 @@ def run(work, sections):
         "shapes": lambda: [shapes.measure(work, name) for name in shapes.SHAPES],
         "gaps": lambda: gaps.measure(work, *sample()),
         "features": lambda: features.measure(work, "4.5 million persons", *sample()),
+        "sweep": lambda: sweep.measure(work, sample()[0]),
         "nation": nation,
         "redengine": redengine_route.measure,
     }
