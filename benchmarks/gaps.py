@@ -26,6 +26,23 @@ def scattered_areas(work, census, folder):
         report(f"{name} / that of everything", some / everything, f"{some:.2f} s", at_most=1.2)
 
 
+def many_codes(census, folder, count=20_000):
+    """Whole departments, by the codes of their radios and by their own."""
+    database, dataset = rxdb.open(census), rxdb.load(folder)
+    radios = [area.code for area in database.areas(entity="RADIO")]
+    width = len(database.areas(entity="DPTO")[0].code)
+    departments = {code[:width] for code in radios[:count]}
+    radios = [code for code in radios if code[:width] in departments]
+    heading(f"{len(radios):,} codes against the same rows by {len(departments)}")
+    for name, source in [("db.read", database), ("ds.read", dataset)]:
+
+        def read(selection, source=source):
+            return source.read("PERSONA", ["persona_key", "EDAD", "P02"], selection=selection).to_arrow()
+
+        many, few = side_by_side(lambda: read({"RADIO": radios}), lambda: read({"DPTO": sorted(departments)}))
+        report(f"{name} / that by department", many / few, f"{many:.2f} s", at_most=1.2)
+
+
 def one_variable(work, census):
     heading("One variable")
     extract = ("extract", census, "--output", work / "timed")

@@ -41,6 +41,7 @@ def run(work, sections):
         command("sample", work / "nation", "--persons", 46_000_000)
         extraction.nation(work, work / "nation", sample()[0], work / "nation-dataset")
         analysis.small_area(work / "nation", work / "nation-dataset", "46 million")
+        gaps.many_codes(work / "nation", work / "nation-dataset")
         derived.nation(sample()[1], work / "nation-dataset")
         exports.nation(work, work / "nation-dataset")
 

@@ -169,6 +169,19 @@ def test_damage_with_matching_hashes_is_caught_by_its_level(out, name):
     assert checks <= failed(rxdb.validate(out, "full"))
 
 
+@pytest.mark.parametrize("row", [0, 1, 3])
+@pytest.mark.parametrize(("column", "check"), [("persona_key", "keys"), ("hogar_key", "parent_keys")])
+@pytest.mark.parametrize("misspell", [lambda key: key + "0", lambda key: key[:-1] + "7", lambda key: "9" + key[1:]])
+def test_a_misspelt_key_is_caught_among_prefixes_and_suffixes(out, row, column, check, misspell):
+    def change(rows):
+        rows[row][column] = misspell(rows[row][column])
+
+    before = hashes(out)
+    edit_rows(out / PERSONS, change, use_dictionary=False, column_encoding={column: "DELTA_BYTE_ARRAY"})
+    cover_up(out, before)
+    assert failed(rxdb.validate(out, "counts")) == {check}
+
+
 def test_a_retyped_column_fails_the_schema_check(out):
     before, table = hashes(out), pq.ParquetFile(out / PERSONS).read()
     column = table.schema.get_field_index("EDAD")

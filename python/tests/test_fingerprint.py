@@ -4,8 +4,12 @@ import hashlib
 import struct
 from pathlib import Path
 
+import numpy as np
+import pytest
 from xxhash import xxh3_64_intdigest as xxh3
 
+import rxdb
+from support.classic import Entity, Variable, area, write
 from support.readers import with_pyarrow
 
 MASK = 2**64 - 1
@@ -42,3 +46,16 @@ def fingerprint(folder):
 def test_the_fingerprint_is_as_documented(town_dataset, census_dataset):
     for dataset in (town_dataset, census_dataset):
         assert dataset.fingerprint == fingerprint(dataset.path)
+
+
+@pytest.mark.parametrize("code_width", [1, 7, 11, 14])
+def test_keys_of_any_length_are_spelled_and_hashed_as_documented(tmp_path, code_width):
+    random = np.random.default_rng(code_width)
+    codes, homes = [digit * code_width for digit in "318"], [10_300, 0, 12]
+    sizes = random.choice([0, 0, 1, 2, 5], sum(homes))
+    persons = Entity("P", sizes.tolist(), [Variable("V", random.integers(0, 9, sizes.sum()), missing=8)])
+    root = Entity("ROOT", children=[area("A", [3], codes, children=[Entity("H", homes, children=[persons])])])
+    dataset = rxdb.open(write(tmp_path / "db", root)).extract(tmp_path / "out")
+    home_keys = [f"{code}:{n + 1}" for code, count in zip(codes, homes, strict=True) for n in range(count)]
+    assert with_pyarrow(dataset.path, "P")["h_key"] == np.repeat(home_keys, sizes).tolist()
+    assert dataset.fingerprint == fingerprint(dataset.path)

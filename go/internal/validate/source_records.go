@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"bytes"
 	"context"
 
 	"rxdb/go/internal/engine"
@@ -21,6 +22,7 @@ type recordComparison struct {
 	batch        keys.Batch
 	decoder      parquetio.Decoder
 	ours, theirs column.Vector
+	translated   []uint8
 }
 
 func (c *recordComparison) compare(ctx context.Context, areas engine.Areas, t engine.Projection) error {
@@ -56,6 +58,9 @@ func (c *recordComparison) compare(ctx context.Context, areas engine.Areas, t en
 
 func (c *recordComparison) compareRows(place string) {
 	ours, theirs := c.ours.Values, c.theirs.Values
+	if c.ours.Shape == column.Small && c.theirs.Shape == column.Small && c.sameCodes() {
+		return
+	}
 	for row := range c.batch.Len() {
 		ourEntry := c.ours.Entry(row)
 		theirEntry := c.theirs.Entry(row)
@@ -64,6 +69,25 @@ func (c *recordComparison) compareRows(place string) {
 			c.failAt(checkSource, place, format, c.start+row+1, ours.Describe(ourEntry), theirs.Describe(theirEntry))
 		}
 	}
+}
+
+// sameCodes is a quick way to pass Small vectors. It puts for each entry of ours the first of theirs that equals it.
+func (c *recordComparison) sameCodes() bool {
+	ours, theirs := c.ours.Values, c.theirs.Values
+	table := make([]uint8, ours.Len())
+	for entry := range table {
+		match := 0
+		for match < theirs.Len() && ours.Compare(entry, theirs, match) != 0 {
+			match++
+		}
+		if match == theirs.Len() && bytes.IndexByte(c.ours.Small, uint8(entry)) >= 0 {
+			return false
+		}
+		table[entry] = uint8(match)
+	}
+	c.translated = column.Resize(c.translated, c.ours.Len())
+	column.Lookup(&c.ours, table, c.translated)
+	return bytes.Equal(c.translated, c.theirs.Small)
 }
 
 // firstDifference names the first of the source's columns that the table lacks in that place, or is "".

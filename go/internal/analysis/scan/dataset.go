@@ -95,7 +95,7 @@ func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted,
 	if err := dataset.Verify(ctx, needed); err != nil {
 		return seg, err
 	}
-	var files []*dataset.File
+	var groups []*rowGroup // by batch
 	for _, f := range selected[:len(needed)] {
 		footer, err := f.file.Footer()
 		if err != nil {
@@ -105,19 +105,26 @@ func (s datasetSource) batches(ctx context.Context, selected []fileRows, wanted,
 			return seg, fault.New(fault.OutputCorruption,
 				"%s has %d rows, and the manifest says %d", f.file.Path, footer.Rows(), f.file.Rows)
 		}
-		for group := range footer.Groups() {
-			ofGroup := column.Span{Lo: footer.Starts[group], Hi: footer.Starts[group+1]}
-			for _, window := range ofGroup.Split(limit) {
+		for i := range footer.Groups() {
+			rows := column.Span{Lo: footer.Starts[i], Hi: footer.Starts[i+1]}
+			group := &rowGroup{file: f.file, index: i, rows: rows, shared: rows.Len() > limit}
+			windowRows := limit
+			if group.shared {
+				windowRows = (limit + 2) / 3 // to make room for the group
+			}
+			for _, window := range rows.Split(windowRows) {
 				if spans := column.Within(f.spans, window); column.Total(spans) > 0 {
 					seg.batches = append(seg.batches, spans)
-					files = append(files, f.file)
+					groups = append(groups, group)
 				}
 			}
 		}
 	}
+	var latest latestGroup
 	seg.open = func(r *readers, i int, rows []column.Span) storedBatch {
 		r.dataset.ds = s.ds
-		r.dataset.file = files[i]
+		r.dataset.file = groups[i].file
+		r.dataset.shared = latest.of(i, groups[i])
 		r.dataset.wanted = rows
 		r.dataset.rows = column.Hull(rows)
 		r.dataset.linked = nil

@@ -13,8 +13,9 @@ import (
 
 // datasetBatch is rows of one file. It joins ancestors by their stored keys.
 type datasetBatch struct {
-	ds   *dataset.Dataset
-	file *dataset.File
+	ds     *dataset.Dataset
+	file   *dataset.File
+	shared *decodedGroup // or nil
 	// wanted are the rows. Columns are read for all of rows, their hull, and then picked from that.
 	wanted []column.Span
 	rows   column.Span
@@ -49,6 +50,9 @@ func (b *datasetBatch) columnOfHull(c layout.Column, states bool, into *column.V
 	}
 	if !c.Generated() {
 		col = t.FindVariable(layout.Variable, c.Variable)
+	}
+	if t.Layout == b.file.Layout && b.shared != nil {
+		return b.shared.read(&b.decoder, b.rows, col, into)
 	}
 	if t.Layout == b.file.Layout {
 		return b.file.Read(&b.decoder, b.rows, col, states, into)

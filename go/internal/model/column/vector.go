@@ -128,20 +128,21 @@ func repeatEntries[T uint8 | uint32](out []T, runs []uint32, from *Vector, ends 
 	return runs
 }
 
-// Trim drops all but a span of the rows.
-func (v *Vector) Trim(rows Span) {
-	switch v.Shape {
+// Slice fills v with some rows of from, which may be v, and shares from's entries.
+func (v *Vector) Slice(from *Vector, rows Span) {
+	switch from.Shape {
 	case Small:
-		v.Small = append(v.Small[:0], v.Small[rows.Lo:rows.Hi]...)
+		wanted := from.Small[rows.Lo:rows.Hi]
+		copy(v.SetSmall(from.Values, rows.Len()), wanted)
 	case Indexed:
-		v.Index = append(v.Index[:0], v.Index[rows.Lo:rows.Hi]...)
+		wanted := from.Index[rows.Lo:rows.Hi]
+		copy(v.SetIndexed(from.Values, rows.Len()), wanted)
 	default:
-		index := v.SetIndexed(v.Values, rows.Len())
+		index := v.SetIndexed(from.Values, rows.Len())
 		for i := range index {
 			index[i] = uint32(rows.Lo + i)
 		}
 	}
-	v.Runs = v.Runs[:0]
 }
 
 // Clone returns a vector of the same rows that shares no memory with v.

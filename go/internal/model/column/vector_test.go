@@ -46,13 +46,16 @@ func TestRepeatListsOnlyRunsThatHaveRows(t *testing.T) {
 	})
 }
 
-func TestTrimKeepsARange(t *testing.T) {
+func TestSliceKeepsARange(t *testing.T) {
 	eachTwin(func(random *rand.Rand, from twin) {
 		hi := random.IntN(len(from.rows) + 1)
 		lo := random.IntN(hi + 1)
-		v := from.vector.Clone()
-		v.Trim(Span{Lo: lo, Hi: hi})
-		mustHold(t, from.name, v, from.rows[lo:hi])
+		other := &Vector{Runs: []uint32{1000}} // left from an earlier use
+		itself := from.vector.Clone()
+		for _, v := range []*Vector{other, itself} {
+			v.Slice(itself, Span{Lo: lo, Hi: hi})
+			mustHold(t, from.name, v, from.rows[lo:hi])
+		}
 	})
 }
 

@@ -125,7 +125,7 @@ func (f *File) Read(decoder *parquetio.Decoder, rows column.Span, col int, state
 	readPiece := func(group int, rows column.Span, into *column.Vector) error {
 		err := f.ReadGroup(decoder, group, col, states, into)
 		if err == nil && rows.Len() < into.Len() {
-			into.Trim(rows)
+			into.Slice(into, rows)
 		}
 		return err
 	}

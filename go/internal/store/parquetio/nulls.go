@@ -88,12 +88,19 @@ func (d *Decoder) restoreNulls(v *column.Vector) {
 // To avoid a branch it reads both for every row, so dense has one element to spare.
 func expandIndex(out, dense []uint32, defined, states []uint8, missing uint32) {
 	next := uint32(0)
+	out = out[:len(states)]
+	var bits uint32
 	for row, state := range states {
-		isDefined := uint32(defined[row/8] >> (row % 8) & 1)
-		allOnesIfDefined := -isDefined
-		null := missing + uint32(state>>1)
-		out[row] = dense[next]&allOnesIfDefined | null&^allOnesIfDefined
-		next += isDefined
+		if row%8 == 0 {
+			bits = uint32(defined[row/8])
+		}
+		entry, ifDefined := missing+uint32(state>>1), dense[next]
+		if bits&1 != 0 {
+			entry = ifDefined
+		}
+		out[row] = entry
+		next += bits & 1
+		bits >>= 1
 	}
 }
 

@@ -22,13 +22,14 @@ func (f *field) isCategory() bool { return f.Type.ID() == arrow.DICTIONARY }
 
 func (f *field) add(chunk file.ColumnChunkWriter, values arrow.Array, startsGroup bool) error {
 	f.levels = column.Resize(f.levels, values.Len())
-	column.Fill(f.levels, 1)
-	if values.NullN() > 0 {
+	if bitmap := values.NullBitmapBytes(); len(bitmap) > 0 {
+		first := uint(values.Data().Offset())
 		for row := range f.levels {
-			if values.IsNull(row) {
-				f.levels[row] = 0
-			}
+			bit := first + uint(row)
+			f.levels[row] = int16(bitmap[bit/8] >> (bit % 8) & 1)
 		}
+	} else {
+		column.Fill(f.levels, 1)
 	}
 	if f.isCategory() {
 		return f.addCategories(chunk, values.(*array.Dictionary), startsGroup)

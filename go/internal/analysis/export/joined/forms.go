@@ -3,6 +3,9 @@ package joined
 import (
 	"encoding/binary"
 	"fmt"
+	"sync"
+
+	"rxdb/go/internal/model/column"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
@@ -34,11 +37,11 @@ func formOf(t arrow.DataType) (form, bool) {
 	case *arrow.DictionaryType:
 		return form{types.ByteArray, text.logical, 0, "categorical", "int32", nil}, true
 	case *arrow.BooleanType:
-		return form{types.Boolean, none, 0, "bool", "boolean", converted(same[bool])}, true
+		return form{types.Boolean, none, 0, "bool", "boolean", converted(func(b bool) bool { return b })}, true
 	case *arrow.Float32Type:
-		return form{types.Float, none, 0, "float32", "float32", converted(same[float32])}, true
+		return form{types.Float, none, 0, "float32", "float32", as[float32, float32]()}, true
 	case *arrow.Float64Type:
-		return form{types.Double, none, 0, "float64", "float64", converted(same[float64])}, true
+		return form{types.Double, none, 0, "float64", "float64", as[float64, float64]()}, true
 	case *arrow.Date32Type:
 		return form{types.Int32, schema.DateLogicalType{}, 0, "date", "datetime64[ms]", as[arrow.Date32, int32]()}, true
 	case *arrow.Decimal128Type:
@@ -77,13 +80,25 @@ func integerForm(t arrow.FixedWidthDataType, write valueWriter) form {
 	return f
 }
 
-type integer interface {
-	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
+type number interface {
+	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
-func as[In, Out integer]() valueWriter { return converted(func(value In) Out { return Out(value) }) }
-
-func same[T any](value T) T { return value }
+// as writes numbers in another type. They are most of a table, so it has no call and no branch for each.
+func as[In, Out number]() valueWriter {
+	buffers := sync.Pool{New: func() any { return new([]Out) }}
+	return func(chunk file.ColumnChunkWriter, values arrow.Array, levels []int16) error {
+		buffer := buffers.Get().(*[]Out)
+		defer buffers.Put(buffer)
+		*buffer = column.Resize(*buffer, len(levels))
+		valid, n := *buffer, 0
+		for row, value := range values.(interface{ Values() []In }).Values() {
+			valid[n] = Out(value) // a null's is overwritten
+			n += int(levels[row])
+		}
+		return writeBatch(chunk, valid[:n], levels)
+	}
+}
 
 func bigEndian(number decimal128.Num) parquet.FixedLenByteArray {
 	high := binary.BigEndian.AppendUint64(nil, uint64(number.HighBits()))
@@ -97,9 +112,14 @@ func converted[In, Out any](convert func(In) Out) valueWriter {
 	}
 }
 
-// writeTexts copies each text, as a chunk's statistics outlive the batch.
+// writeTexts copies the texts, as a chunk's statistics outlive the batch.
 func writeTexts(chunk file.ColumnChunkWriter, values arrow.Array, levels []int16) error {
-	return writeValid(chunk, levels, func(row int) parquet.ByteArray { return []byte(values.ValueStr(row)) })
+	copies := make([]byte, 0, values.Data().SizeInBytes())
+	return writeValid(chunk, levels, func(row int) parquet.ByteArray {
+		start := len(copies)
+		copies = append(copies, values.ValueStr(row)...)
+		return copies[start:]
+	})
 }
 
 func writeValid[T any](chunk file.ColumnChunkWriter, levels []int16, at func(row int) T) error {
@@ -109,6 +129,10 @@ func writeValid[T any](chunk file.ColumnChunkWriter, levels []int16, at func(row
 			valid = append(valid, at(row))
 		}
 	}
+	return writeBatch(chunk, valid, levels)
+}
+
+func writeBatch[T any](chunk file.ColumnChunkWriter, valid []T, levels []int16) error {
 	typed := chunk.(interface {
 		WriteBatch(values []T, definitions, repetitions []int16) (int64, error)
 	})

@@ -36,6 +36,8 @@ type survey struct {
 	width int
 	// amongCodes has the valid numbers from the least of the special codes to the greatest.
 	amongCodes map[float64]bool
+	// smallNoted says which small whole numbers have been considered for it.
+	smallNoted [1024]bool
 	// occurring has the texts of a variable that has labels.
 	occurring map[string]bool
 	// hasTextNulls says that a text has a state, and hasPadding that one ends with a space.
@@ -144,12 +146,16 @@ func (c *field) extend(low, high, number, largest float64) (_, _ float64) {
 }
 
 func (c *field) noteAmongCodes(read *cells, least, greatest float64) {
-	last := math.NaN()
 	for i, number := range read.numbers {
-		if number < least || number > greatest || number == last || read.marks[i] != hasValue {
+		if number < least || number > greatest || read.marks[i] != hasValue {
 			continue
 		}
-		last = number
+		if small := uint(int(number)); small < uint(len(c.smallNoted)) && float64(small) == number {
+			if c.smallNoted[small] {
+				continue
+			}
+			c.smallNoted[small] = true
+		}
 		isCode := func(s special) bool { return s.code != "" && s.number == number }
 		if len(c.amongCodes) < plenty || slices.ContainsFunc(c.specials, isCode) {
 			c.amongCodes[number] = true
