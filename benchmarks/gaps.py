@@ -4,6 +4,7 @@ import resource
 import subprocess
 import sys
 
+import pyarrow
 import shapes
 from measure import command, heading, peak_megabytes, remove, report, side_by_side
 
@@ -37,7 +38,8 @@ def many_codes(census, folder, count=20_000):
     for name, source in [("db.read", database), ("ds.read", dataset)]:
 
         def read(selection, source=source):
-            return source.read("PERSONA", ["persona_key", "EDAD", "P02"], selection=selection).to_arrow()
+            for _ in pyarrow.RecordBatchReader.from_stream(source.read("PERSONA", selection=selection)):
+                pass
 
         many, few = side_by_side(lambda: read({"RADIO": radios}), lambda: read({"DPTO": sorted(departments)}))
         report(f"{name} / that by department", many / few, f"{many:.2f} s", at_most=1.2)

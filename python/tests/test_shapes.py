@@ -52,10 +52,12 @@ def test_a_row_group_too_wide_for_one_batch_is_read_in_several(tmp_path):
         assert last_area[name].equals(expected[name][2 * rows // 3 :])
 
 
-@pytest.mark.parametrize("run", [1, 4, 30, 700])
+@pytest.mark.parametrize("run", [1, 4, 8, 30, 700])
 def test_answers_that_come_in_runs_take_no_more_room_than_with_pyarrow(tmp_path, run):
     random, rows = np.random.default_rng(run), 210_000
-    columns = [np.repeat(random.integers(1, top, rows // run), run) for top in (3, 6, 12, 90, 900) * 4]
+    runs = 2 * rows // run
+    tops = (3, 6, 12, 90, 900) * 8
+    columns = [np.repeat(random.integers(1, top, runs), random.geometric(1 / run, runs))[:rows] for top in tops]
     variables = [Variable(f"V{n}", values, missing=2) for n, values in enumerate(columns)]
     dataset = database(tmp_path / "db", [700] * 300, variables).extract(tmp_path / "out")
     ours = tmp_path / "out" / "R" / "part-00000.parquet"

@@ -20,8 +20,8 @@ type fileRows struct {
 	spans []column.Span
 }
 
-// codesByLevel is a set of full codes for each level of area.
-type codesByLevel map[*schema.Entity]map[string]bool
+// codesByLevel is the sorted full codes of each level of area.
+type codesByLevel map[*schema.Entity][]string
 
 func (s datasetSource) selectRows(ctx context.Context, request Request) ([]fileRows, error) {
 	e := request.Entity
@@ -92,14 +92,12 @@ func (c codesByLevel) add(level *schema.Entity, t *dataset.StoredTable, spans []
 	if err := t.Read(&decoder, all, t.Find(layout.Code, level), false, &vector); err != nil {
 		return err
 	}
-	if c[level] == nil {
-		c[level] = map[string]bool{}
-	}
 	for _, span := range spans {
 		for row := span.Lo; row < span.Hi; row++ {
-			code := vector.Values.Format(vector.Entry(row - all.Lo))
-			c[level][code] = true
+			c[level] = append(c[level], vector.Values.Format(vector.Entry(row-all.Lo)))
 		}
 	}
+	slices.Sort(c[level])
+	c[level] = slices.Compact(c[level])
 	return nil
 }

@@ -16,15 +16,16 @@ import (
 // datasetFinder looks up areas in a dataset's tables, all the asked codes of a level at once.
 type datasetFinder struct {
 	ds    *dataset.Dataset
-	asked map[string]bool
+	asked []string // sorted
 	found map[*schema.Entity]map[string]int
 }
 
 func newDatasetFinder(ds *dataset.Dataset, areas []selection.Area) *datasetFinder {
-	f := &datasetFinder{ds: ds, asked: map[string]bool{}, found: map[*schema.Entity]map[string]int{}}
+	f := &datasetFinder{ds: ds, found: map[*schema.Entity]map[string]int{}}
 	for _, area := range areas {
-		f.asked[area.Code] = true
+		f.asked = append(f.asked, area.Code)
 	}
+	slices.Sort(f.asked)
 	return f
 }
 
@@ -53,7 +54,7 @@ func (f *datasetFinder) Codes(level *schema.Entity) (*column.Values, error) {
 // refusePartlyPresent fails for an area whose rows of e would pass for all of them.
 func (s datasetSource) refusePartlyPresent(e *schema.Entity, codes codesByLevel) error {
 	for level, selected := range codes {
-		partial := s.ds.PartlyPresent(level, slices.Sorted(maps.Keys(selected)))
+		partial := s.ds.PartlyPresent(level, selected)
 		if level != e && len(partial) > 0 {
 			return fault.New(fault.Usage, "this dataset holds only part of %s %s: it was extracted for %s. "+
 				"Select within that, or extract the whole area", level.Name, notice.Some(partial), s.ds.Subset())

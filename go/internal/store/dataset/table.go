@@ -47,8 +47,8 @@ func (t *StoredTable) AreaRows() (map[string]int, error) {
 	})
 }
 
-// FindAreas is AreaRows for just these codes, which is quicker.
-func (t *StoredTable) FindAreas(codes map[string]bool) (map[string]int, error) {
+// FindAreas is AreaRows for just these sorted codes, which is quicker.
+func (t *StoredTable) FindAreas(codes []string) (map[string]int, error) {
 	found := map[string]int{}
 	for _, file := range t.Files {
 		note := func(code []byte, rows column.Span) { found[string(code)] = file.Start + rows.Lo }
@@ -59,30 +59,23 @@ func (t *StoredTable) FindAreas(codes map[string]bool) (map[string]int, error) {
 	return found, nil
 }
 
-// RowsIn returns the file's rows that lie in areas with these codes.
-func (f *File) RowsIn(level *schema.Entity, codes map[string]bool) (spans []column.Span, err error) {
+// RowsIn returns the file's rows that lie in areas with these sorted codes.
+func (f *File) RowsIn(level *schema.Entity, codes []string) (spans []column.Span, err error) {
 	err = f.eachRunIn(level, codes, func(_ []byte, rows column.Span) { spans = append(spans, rows) })
 	return spans, err
 }
 
 // eachRunIn reads only the row groups that may hold one of the codes.
-func (f *File) eachRunIn(level *schema.Entity, codes map[string]bool, visit runVisitor) error {
+func (f *File) eachRunIn(level *schema.Entity, codes []string, visit runVisitor) error {
 	bounds := f.Bounds[level.Name]
-	var near []string
-	for code := range codes {
-		if bounds[0] <= code && code <= bounds[1] {
-			near = append(near, code)
-		}
-	}
+	near := parquetio.Between(codes, bounds[0], bounds[1])
 	if len(near) == 0 {
 		return nil
 	}
 	col := f.Find(layout.Code, level)
-	mayHoldOne := func(footer *parquetio.File, group int) bool {
-		return slices.ContainsFunc(near, func(code string) bool { return footer.MayHold(group, col, code) })
-	}
+	mayHoldOne := func(footer *parquetio.File, group int) bool { return footer.MayHold(group, col, near) }
 	return f.eachRun(col, mayHoldOne, func(code []byte, rows column.Span) {
-		if codes[string(code)] {
+		if _, wanted := slices.BinarySearch(near, string(code)); wanted {
 			visit(code, rows)
 		}
 	})

@@ -1,11 +1,8 @@
 package parquetio
 
 import (
-	"slices"
-
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
-	"github.com/zeebo/xxh3"
 )
 
 // compressor makes zstd frames, whose checksums let any reader notice a damaged page.
@@ -27,13 +24,10 @@ const (
 	Irregular
 )
 
-// sampledBytes is how much of an Irregular page is looked at for repeats.
-const sampledBytes = 4096
-
 // compress makes a frame of a page. If it is as Irregular as expected, each section
 // between the cuts is only Huffman-coded, by a table of its own.
 func (c *compressor) compress(page []byte, pattern Pattern, cuts []int) []byte {
-	if pattern == Repeating || len(page) < sampledBytes || hasRepeats(page) {
+	if pattern == Repeating || worthSearching(page) {
 		c.frame = c.appendSearchedFrame(c.frame[:0], page)
 	} else {
 		c.frame = c.appendHuffmanFrame(c.frame[:0], page, cuts)
@@ -53,23 +47,4 @@ func (c *compressor) appendSearchedFrame(dst, page []byte) []byte {
 		)
 	}
 	return c.encoder.EncodeAll(page, dst)
-}
-
-// hasRepeats samples stretches of a page for pieces that have come before. Shorter ones repeat by chance.
-func hasRepeats(page []byte) bool {
-	const stretches, pieceSize, slots = 4, 32, 512
-	var seen [slots]uint32
-	repeats := 0
-	for i := range stretches {
-		stretch := page[i*len(page)/stretches:][:sampledBytes/stretches]
-		for piece := range slices.Chunk(stretch, pieceSize) {
-			hash := xxh3.Hash(piece)
-			slot := &seen[hash%slots]
-			if *slot == uint32(hash>>32) {
-				repeats++
-			}
-			*slot = uint32(hash >> 32)
-		}
-	}
-	return repeats > sampledBytes/pieceSize/8
 }

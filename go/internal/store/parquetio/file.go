@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
+	"sort"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -126,8 +128,8 @@ func typeOf(c *schema.Column) column.Type {
 	return ""
 }
 
-// MayHold reports whether a row group's statistics allow a text column to hold a value.
-func (f *File) MayHold(group, col int, text string) bool {
+// MayHold reports whether a row group's statistics allow a text column to hold one of some sorted texts.
+func (f *File) MayHold(group, col int, texts []string) bool {
 	columns := f.footer.RowGroups[group].Columns
 	if col >= len(columns) || columns[col].MetaData == nil {
 		return true
@@ -136,5 +138,12 @@ func (f *File) MayHold(group, col int, text string) bool {
 	if stats == nil || stats.MinValue == nil || stats.MaxValue == nil {
 		return true
 	}
-	return string(stats.MinValue) <= text && text <= string(stats.MaxValue)
+	return len(Between(texts, string(stats.MinValue), string(stats.MaxValue))) > 0
+}
+
+// Between returns those of some sorted texts that lie from least to greatest.
+func Between(texts []string, least, greatest string) []string {
+	first, _ := slices.BinarySearch(texts, least)
+	texts = texts[first:]
+	return texts[:sort.Search(len(texts), func(i int) bool { return texts[i] > greatest })]
 }
