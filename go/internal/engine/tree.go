@@ -177,6 +177,8 @@ func Codes(t Tree, area *schema.Entity, rows column.Span) (*column.Values, error
 	if err := t.LocalCodes(area, rows, local); err != nil {
 		return nil, err
 	}
+	codes.Ends = make([]uint32, 0, rows.Len())
+	codes.Bytes = make([]byte, 0, len(local.Bytes)+rows.Len()*len(prefixes.Text(0)))
 	parent := 0
 	for i := range rows.Len() {
 		for int(offsets[parent+1]) <= rows.Lo+i {

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"context"
-	"slices"
 
 	"rxdb/go/internal/base/parallel"
 	"rxdb/go/internal/model/column"
@@ -107,15 +106,12 @@ func (r *run) scanGroups(ctx context.Context, file *dataset.File, how reading) (
 }
 
 func (s *scanned) extend(next *scanned) {
-	s.areas = slices.Grow(s.areas, len(next.areas))
-	for _, area := range next.areas {
-		last := len(s.areas) - 1
-		if last >= 0 && s.areas[last].path == area.path {
-			s.areas[last].rows += area.rows
-		} else {
-			s.areas = append(s.areas, area)
-		}
+	areas := next.areas
+	if last := len(s.areas) - 1; last >= 0 && len(areas) > 0 && s.areas[last].path == areas[0].path {
+		s.areas[last].rows += areas[0].rows
+		areas = areas[1:]
 	}
+	s.areas = append(s.areas, areas...)
 	s.links += next.links
 	if next.content != nil {
 		s.content.merge(next.content)

@@ -94,7 +94,7 @@ func (db *database) testCodes(e *schema.Entity) (reason string, err error) {
 			return "", err
 		}
 		for parent := range parents.Len() {
-			siblings = siblings[:0]
+			siblings = slices.Grow(siblings[:0], int(offsets[parent+1]-offsets[parent]))
 			for row := int(offsets[parent]); row < int(offsets[parent+1]); row++ {
 				code := codes.Text(row - rows.Lo)
 				if len(trimPadding(code)) == 0 {

@@ -76,6 +76,10 @@ func decodeText(into *column.Values, raw []byte, width int, text encoding.Encodi
 	if bytes.IndexByte(raw, 0) >= 0 {
 		raw = bytes.ReplaceAll(raw, []byte{0}, []byte{' '})
 	}
+	into.Ends = slices.Grow(into.Ends, len(raw)/width)
+	if keepPadding {
+		into.Bytes = slices.Grow(into.Bytes, len(raw))
+	}
 	for row := range len(raw) / width {
 		field := trimPadding(raw[row*width:][:width])
 		padding := width - len(field)

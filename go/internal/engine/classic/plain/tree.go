@@ -32,7 +32,7 @@ func (t *Tree) Counts(ctx context.Context, areas engine.Areas, e *schema.Entity)
 	if err != nil {
 		return nil, err
 	}
-	var counts []int64
+	counts := make([]int64, 0, column.Total(areas.Spans))
 	for _, span := range areas.Spans {
 		for area := span.Lo; area < span.Hi; area++ {
 			counts = append(counts, int64(firsts[area+1]-firsts[area]))
