@@ -6,7 +6,6 @@ import (
 
 	"rxdb/go/internal/base/fault"
 	"rxdb/go/internal/model/column"
-	"rxdb/go/internal/model/digest"
 	"rxdb/go/internal/model/layout"
 	"rxdb/go/internal/model/schema"
 	"rxdb/go/internal/store/dataset"
@@ -140,28 +139,4 @@ func (g *rowGroup) holdNumbers(file *dataset.File, col int, rows column.Span) er
 	}
 	g.ancestry = numbersInHand{file: file, col: col, rows: whole, numbers: numbers}
 	return nil
-}
-
-// sumLinks adds up a link for each row, by the parent that its columns name.
-func (g *rowGroup) sumLinks() (links digest.Sum) {
-	parent := g.entity().Parent
-	if parent == nil {
-		return 0
-	}
-	depth := depthOf(parent.Scope())
-	var parentSeq []int64
-	if parent.IsRecord() {
-		parentSeq = g.numbersOf(layout.Seq, parent)
-	}
-	for area, rows := range g.eachArea {
-		scope := digest.ScopeOf(area.codeAt(depth))
-		if !parent.IsRecord() {
-			links += digest.Sum(rows.Len()) * scope.Link(0)
-			continue
-		}
-		for _, seq := range parentSeq[rows.Lo:rows.Hi] {
-			links += scope.Link(seq)
-		}
-	}
-	return links
 }

@@ -32,7 +32,8 @@ type decodedColumn struct {
 func (g *decodedGroup) read(decoder *parquetio.Decoder, rows column.Span, col int, into *column.Vector) error {
 	c := &g.columns[col]
 	c.once.Do(func() {
-		if c.err = g.file.ReadGroup(decoder, g.index, col, true, into); c.err == nil {
+		c.err = g.file.ReadGroup(decoder, g.index, col, true, into)
+		if c.err == nil {
 			c.vector.CopyFrom(into) // without the decoder's spare room
 		}
 	})

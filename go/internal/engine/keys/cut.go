@@ -28,7 +28,6 @@ func Batches(tree engine.Tree, areas engine.Areas, e *schema.Entity, limit int) 
 	return batches, err
 }
 
-
 // cut splits spans into pieces of at most limit rows, and halves those that have too many ancestors.
 func cut(tree engine.Tree, e *schema.Entity, spans []column.Span, limit int) ([]column.Span, error) {
 	var batches []column.Span

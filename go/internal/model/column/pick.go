@@ -68,3 +68,67 @@ func (v *Values) appendRows(from *Values, rows Span) {
 	v.States = append(v.States, make([]State, v.Len()-len(v.States))...)
 	copy(v.States[before:], from.States[min(rows.Lo, len(from.States)):min(rows.Hi, len(from.States))])
 }
+
+// Gather fills v with the given rows of from, and shares from's entries.
+func (v *Vector) Gather(from *Vector, rows []uint32) {
+	switch from.Shape {
+	case Small:
+		out := v.SetSmall(from.Values, len(rows))
+		in := from.Small
+		for i, row := range rows {
+			out[i] = in[row]
+		}
+	case Indexed:
+		out := v.SetIndexed(from.Values, len(rows))
+		in := from.Index
+		for i, row := range rows {
+			out[i] = in[row]
+		}
+	default:
+		copy(v.SetIndexed(from.Values, len(rows)), rows)
+	}
+}
+
+// Repeat fills v with each row of from, as often as the differences of ends say, and shares from's entries.
+// It suits long runs.
+func (v *Vector) Repeat(from *Vector, ends []uint32) {
+	rows := 0
+	if len(ends) > 0 {
+		rows = int(ends[len(ends)-1])
+	}
+	if from.Values.Len() <= 256 {
+		v.Runs = repeatEntries(v.SetSmall(from.Values, rows), v.Runs[:0], from, ends)
+	} else {
+		v.Runs = repeatEntries(v.SetIndexed(from.Values, rows), v.Runs[:0], from, ends)
+	}
+}
+
+// repeatEntries appends the ends of the runs that are not empty.
+func repeatEntries[T uint8 | uint32](out []T, runs []uint32, from *Vector, ends []uint32) []uint32 {
+	start := uint32(0)
+	for row, end := range ends {
+		if end > start {
+			Fill(out[start:end], T(from.Entry(row)))
+			runs = append(runs, end)
+		}
+		start = end
+	}
+	return runs
+}
+
+// Slice fills v with some rows of from, which may be v, and shares from's entries.
+func (v *Vector) Slice(from *Vector, rows Span) {
+	switch from.Shape {
+	case Small:
+		wanted := from.Small[rows.Lo:rows.Hi]
+		copy(v.SetSmall(from.Values, rows.Len()), wanted)
+	case Indexed:
+		wanted := from.Index[rows.Lo:rows.Hi]
+		copy(v.SetIndexed(from.Values, rows.Len()), wanted)
+	default:
+		index := v.SetIndexed(from.Values, rows.Len())
+		for i := range index {
+			index[i] = uint32(rows.Lo + i)
+		}
+	}
+}

@@ -15,38 +15,38 @@ type SplitTexts struct {
 }
 
 // append writes what was split. cuts are where the page's sections meet.
-func (d *SplitTexts) append(dst []byte) (page []byte, cuts []int) {
-	dst = appendDelta(dst, d.Prefixes)
+func (s *SplitTexts) append(dst []byte) (page []byte, cuts []int) {
+	dst = appendDelta(dst, s.Prefixes)
 	cuts = append(cuts, len(dst))
-	dst = appendDelta(dst, d.Lengths)
+	dst = appendDelta(dst, s.Lengths)
 	cuts = append(cuts, len(dst))
-	return append(dst, d.Suffixes...), cuts
+	return append(dst, s.Suffixes...), cuts
 }
 
-func (d *SplitTexts) resize(rows int) {
-	d.Prefixes = column.Resize(d.Prefixes, rows)
-	d.Lengths = column.Resize(d.Lengths, rows)
+func (s *SplitTexts) resize(rows int) {
+	s.Prefixes = column.Resize(s.Prefixes, rows)
+	s.Lengths = column.Resize(s.Lengths, rows)
 }
 
 // split works out each row's prefix and suffix.
-func (d *SplitTexts) split(v *column.Vector) {
-	d.resize(v.Len())
-	d.Suffixes = d.Suffixes[:0]
+func (s *SplitTexts) split(v *column.Vector) {
+	s.resize(v.Len())
+	s.Suffixes = s.Suffixes[:0]
 	var last []byte
 	for row := range v.Len() {
 		text := v.Values.Text(v.Entry(row))
-		d.Prefixes[row], d.Lengths[row] = d.appendSuffix(last, text)
+		s.Prefixes[row], s.Lengths[row] = s.appendSuffix(last, text)
 		last = text
 	}
 }
 
 // appendSuffix stores what a text does not share with the last one.
-func (d *SplitTexts) appendSuffix(last, text []byte) (prefix, length int32) {
+func (s *SplitTexts) appendSuffix(last, text []byte) (prefix, length int32) {
 	shared := 0
 	for shared < min(len(last), len(text)) && last[shared] == text[shared] {
 		shared++
 	}
-	d.Suffixes = append(d.Suffixes, text[shared:]...)
+	s.Suffixes = append(s.Suffixes, text[shared:]...)
 	return int32(shared), int32(len(text) - shared)
 }
 
@@ -56,30 +56,30 @@ func appendLowBytes(dst []byte, word uint64, n int) []byte {
 }
 
 // decodeSplit reads n texts. Without shared prefixes the page is DELTA_LENGTH_BYTE_ARRAY.
-func (d *SplitTexts) decodeSplit(n int, data []byte, sharedPrefixes bool) (err error) {
-	d.resize(n)
+func (s *SplitTexts) decodeSplit(n int, data []byte, sharedPrefixes bool) (err error) {
+	s.resize(n)
 	if !sharedPrefixes {
-		clear(d.Prefixes)
-	} else if data, err = decodeDelta(d.Prefixes, data); err != nil {
+		clear(s.Prefixes)
+	} else if data, err = decodeDelta(s.Prefixes, data); err != nil {
 		return err
 	}
-	d.Suffixes, err = decodeDelta(d.Lengths, data)
+	s.Suffixes, err = decodeDelta(s.Lengths, data)
 	return err
 }
 
 // decode appends n rows to an Indexed vector, with an entry for each text that differs from the one before.
-func (d *SplitTexts) decode(into *column.Vector, n int, data []byte, sharedPrefixes bool) error {
-	if err := d.decodeSplit(n, data, sharedPrefixes); err != nil {
+func (s *SplitTexts) decode(into *column.Vector, n int, data []byte, sharedPrefixes bool) error {
+	if err := s.decodeSplit(n, data, sharedPrefixes); err != nil {
 		return err
 	}
 	index := extend(&into.Index, n)
 	starts := column.Resize(into.Runs, n+1)
-	runs := d.findRuns(index, starts, into.Values.Len())
+	runs := s.findRuns(index, starts, into.Values.Len())
 	starts[runs] = uint32(n)
 	if starts[0] != 0 {
 		return errPage
 	}
-	err := d.spell(into.Values, starts[:runs])
+	err := s.spell(into.Values, starts[:runs])
 	copy(starts, starts[1:runs+1]) // each run ends where the next starts
 	into.Runs = starts[:runs]
 	return err
@@ -87,11 +87,11 @@ func (d *SplitTexts) decode(into *column.Vector, n int, data []byte, sharedPrefi
 
 // findRuns lists in starts the rows whose text is not a repeat, and returns how many there are.
 // It gives each run an entry in index, counting from firstEntry. It has no branch to mispredict.
-func (d *SplitTexts) findRuns(index, starts []uint32, firstEntry int) (runs int) {
-	lengths := d.Lengths[:len(index)]
+func (s *SplitTexts) findRuns(index, starts []uint32, firstEntry int) (runs int) {
+	lengths := s.Lengths[:len(index)]
 	entryBefore := firstEntry - 1
 	lastSize := int32(-1)
-	for row, prefix := range d.Prefixes[:len(index)] {
+	for row, prefix := range s.Prefixes[:len(index)] {
 		added, dropped := lengths[row], lastSize-prefix
 		starts[runs] = uint32(row) // a repeat's is overwritten
 		runs += oneUnlessZero(added | dropped)
@@ -104,11 +104,11 @@ func (d *SplitTexts) findRuns(index, starts []uint32, firstEntry int) (runs int)
 func oneUnlessZero(x int32) int { return int(uint32(x|-x) >> 31) }
 
 // spell adds the texts of some rows. Keys are short, so it moves whole words where a copy would cost more.
-func (d *SplitTexts) spell(into *column.Values, rows []uint32) error {
-	suffixes := d.Suffixes
+func (s *SplitTexts) spell(into *column.Values, rows []uint32) error {
+	suffixes := s.Suffixes
 	text := into.Bytes
 	ends := extend(&into.Ends, len(rows))
-	prefixes, lengths := d.Prefixes, d.Lengths
+	prefixes, lengths := s.Prefixes, s.Lengths
 	last := len(text)    // where the last text starts
 	at := 0              // where the next suffix starts
 	var low, high uint64 // the last text's first 16 bytes; reading them back from memory would stall

@@ -12,30 +12,30 @@ import (
 )
 
 // splitKeys is split for keys that are not spelled out.
-func (d *SplitTexts) splitKeys(keys *recordkey.Column) {
-	d.resize(keys.Len())
-	d.Suffixes = d.Suffixes[:0]
+func (s *SplitTexts) splitKeys(keys *recordkey.Column) {
+	s.resize(keys.Len())
+	s.Suffixes = s.Suffixes[:0]
 	var last, first []byte
 	for i := range keys.Stretches {
-		s := &keys.Stretches[i]
-		first = s.AppendKey(first[:0], 0)
-		d.Prefixes[s.Rows.Lo], d.Lengths[s.Rows.Lo] = d.appendSuffix(last, first)
-		d.splitTails(s)
-		last = s.AppendKey(last[:0], len(s.Tails)-1)
+		stretch := &keys.Stretches[i]
+		first = stretch.AppendKey(first[:0], 0)
+		s.Prefixes[stretch.Rows.Lo], s.Lengths[stretch.Rows.Lo] = s.appendSuffix(last, first)
+		s.splitTails(stretch)
+		last = stretch.AppendKey(last[:0], len(stretch.Tails)-1)
 	}
 }
 
 // splitTails does the rows of a stretch after its first. They share at least the head.
-func (d *SplitTexts) splitTails(s *recordkey.Stretch) {
+func (s *SplitTexts) splitTails(stretch *recordkey.Stretch) {
 	const wordSize = 4
-	numbers := s.Numbers[1:]
-	prefixes := d.Prefixes[s.Rows.Lo+1:][:len(numbers)]
-	lengths := d.Lengths[s.Rows.Lo+1:][:len(numbers)]
-	at := len(d.Suffixes)
-	extend(&d.Suffixes, wordSize*len(numbers))
-	suffixes := d.Suffixes
-	tails, firstNumber := s.Tails, s.Numbers[0]
-	headSize, tailSize := int32(len(s.Head)), int32(s.TailSize)
+	numbers := stretch.Numbers[1:]
+	prefixes := s.Prefixes[stretch.Rows.Lo+1:][:len(numbers)]
+	lengths := s.Lengths[stretch.Rows.Lo+1:][:len(numbers)]
+	at := len(s.Suffixes)
+	extend(&s.Suffixes, wordSize*len(numbers))
+	suffixes := s.Suffixes
+	tails, firstNumber := stretch.Tails, stretch.Numbers[0]
+	headSize, tailSize := int32(len(stretch.Head)), int32(stretch.TailSize)
 	pastTail := uint64(1) << (8 * tailSize)
 	last := uint64(tails[0])
 	for row, number := range numbers {
@@ -48,7 +48,7 @@ func (d *SplitTexts) splitTails(s *recordkey.Stretch) {
 		at += int(tailSize - shared)
 		last = tail
 	}
-	d.Suffixes = suffixes[:at]
+	s.Suffixes = suffixes[:at]
 }
 
 // ErrNotSplit is a chunk that is not one page of prefixes and suffixes without nulls. Read may still read it.
