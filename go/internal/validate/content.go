@@ -98,6 +98,6 @@ func (c *content) addColumn(hasher *digest.Hasher, col layout.Column, vector *co
 	}
 	c.counter(col.Name).Add(vector.Values, hasher.EntryHashes(), counts)
 	if c.withOrder {
-		c.orders[col.Name] += digest.Order(vector, hasher.EntryHashes(), c.start+int(c.Rows))
+		c.orders[col.Name] += hasher.Order(vector, c.start+int(c.Rows))
 	}
 }

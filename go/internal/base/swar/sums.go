@@ -1,39 +1,33 @@
 package swar
 
-import "bytes"
+import "slices"
 
-// WeightedSum returns the sum of weights[i] × table[codes[i]], and sets counts[code] to how often each code occurs.
-// counts is as long as table, which has every code. There are fewer than 2^countBits codes, and the low countBits
-// of every weight are 1: that way a sum of weights also counts them.
-func WeightedSum(codes []uint8, table, weights []uint64, countBits int, counts []int64) (sum uint64) {
-	sum, done := weightedSumVectors(codes, table, weights)
-	countEach(counts, codes[:done])
-	var totals [256]uint64
-	totalByCode(totals[:len(table)], codes[done:], weights[done:])
-	for code, factor := range table {
-		sum += totals[code] * factor
-		counts[code] += int64(totals[code] & lowBits(uint(countBits)))
-	}
-	return sum
+// TallyBits is how many low bits of a weight are the number 1. That way a sum of weights also counts them.
+const TallyBits = 24
+
+// Weights has a number for each row of a batch, to be added up by the codes of one column after another.
+type Weights struct {
+	OfRow []uint64
+	planes
 }
 
-// countEach makes a pass for each code, which suits a few.
-func countEach(counts []int64, codes []uint8) {
-	clear(counts)
-	left := int64(len(codes))
-	last := len(counts) - 1
-	for code := 0; left > 0 && code < last; code++ {
-		counts[code] = int64(bytes.Count(codes, []byte{byte(code)}))
-		left -= counts[code]
-	}
-	if left > 0 {
-		counts[last] = left
-	}
+// Reset makes room for the weights of so many rows, which the caller then fills in.
+func (w *Weights) Reset(rows int) {
+	w.OfRow = slices.Grow(w.OfRow[:0], rows+7)[:rows] // with room to take eight at a time
+	w.planes.reset()
 }
 
-// totalByCode sets totals[code] to the sum of the weights of the rows with that code.
-// It spreads rows over four tables, so that a common value does not wait on its own last store.
-func totalByCode(totals []uint64, codes []uint8, weights []uint64) {
+// TotalByCode sets totals[code] to the sum of the weights of the rows with that code. Where it comes at no
+// further cost, it returns the sum of those rows' numbers for each code, good until the next call. Otherwise nil.
+func (w *Weights) TotalByCode(totals []uint64, codes []uint8) (places []uint64) {
+	if places = w.totalByPlane(totals, codes); places == nil {
+		totalByRow(totals, codes, w.OfRow)
+	}
+	return places
+}
+
+// totalByRow spreads rows over four tables, so that a common value does not wait on its own last store.
+func totalByRow(totals []uint64, codes []uint8, weights []uint64) {
 	const stagger = 8 // keeps a code's four totals out of one cache set
 	var lanes [4][256 + stagger]uint64
 	words := Words(codes)
@@ -59,8 +53,6 @@ func totalByCode(totals []uint64, codes []uint8, weights []uint64) {
 
 // RunningTotals returns the sum of table[code] over the codes, and the sum of that sum as it stands after each.
 func RunningTotals(codes []uint8, table []uint64) (total, totalOfTotals uint64) {
-	total, totalOfTotals, done := runningTotalsVectors(codes, table)
-	codes = codes[done:]
 	var padded [256]uint64 // spares a bounds check
 	copy(padded[:], table)
 	for ; len(codes) >= 4; codes = codes[4:] {
@@ -75,4 +67,15 @@ func RunningTotals(codes []uint8, table []uint64) (total, totalOfTotals uint64) 
 		totalOfTotals += total
 	}
 	return total, totalOfTotals
+}
+
+// Sum adds up numbers, wrapping round.
+func Sum(numbers []uint64) (sum uint64) {
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		sum += numbers[0] + numbers[1] + numbers[2] + numbers[3]
+	}
+	for _, number := range numbers {
+		sum += number
+	}
+	return sum
 }

@@ -3,6 +3,7 @@ package swar
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -203,35 +204,46 @@ func TestStepsAndTheirSums(t *testing.T) {
 }
 
 func TestSumsAgreeWithRowByRow(t *testing.T) {
-	const countBits = 24
 	random := rand.New(rand.NewPCG(9, 9))
-	for n := range 400 {
-		table := make([]uint64, 1+n%40)
-		for code := range table {
-			table[code] = random.Uint64()
+	var weights Weights // reused, as it is in use
+	for _, rows := range []int{0, 1, 7, 8, 9, 2047, 2048, 2049, 10_000, 4096} {
+		weights.Reset(rows)
+		for row := range weights.OfRow {
+			weights.OfRow[row] = random.Uint64()<<TallyBits | 1
 		}
-		codes := make([]uint8, n)
-		weights := make([]uint64, n)
-		wantCounts := make([]int64, len(table))
-		var wantSum, wantTotal, wantTotalOfTotals uint64
-		for row := range codes {
-			code := random.IntN(len(table))
-			codes[row] = uint8(code)
-			weights[row] = random.Uint64()<<countBits | 1
-			wantCounts[code]++
-			wantSum += weights[row] * table[code]
-			wantTotal += table[code]
-			wantTotalOfTotals += wantTotal
+		if rows == 4096 { // the largest sums that the lanes must hold
+			weights.OfRow = slices.Repeat([]uint64{math.MaxUint64&^(1<<TallyBits-1) | 1}, rows)
 		}
-		counts := slices.Repeat([]int64{7}, len(table))
-		sum := WeightedSum(codes, table, weights, countBits, counts)
-		if sum != wantSum || !slices.Equal(counts, wantCounts) {
-			t.Fatalf("%d rows: got %x and %v, want %x and %v", n, sum, counts, wantSum, wantCounts)
+		for possible := 1; possible < 40; possible++ {
+			codes := make([]uint8, rows)
+			for row := 1; row < rows; row++ {
+				codes[row] = uint8(possible - 1 - random.IntN(1+possible/3))
+			}
+			checkSums(t, &weights, codes, possible)
 		}
-		total, totalOfTotals := RunningTotals(codes, table)
-		if total != wantTotal || totalOfTotals != wantTotalOfTotals {
-			t.Fatalf("%d rows: got %x and %x, want %x and %x", n, total, totalOfTotals, wantTotal, wantTotalOfTotals)
-		}
+	}
+}
+
+func checkSums(t *testing.T, weights *Weights, codes []uint8, possible int) {
+	wantTotals := make([]uint64, possible)
+	wantPlaces := make([]uint64, possible)
+	for row, code := range codes {
+		wantTotals[code] += weights.OfRow[row]
+		wantPlaces[code] += uint64(row)
+	}
+	totals := slices.Repeat([]uint64{7}, possible)
+	places := weights.TotalByCode(totals, codes)
+	if !slices.Equal(totals, wantTotals) || places != nil && !slices.Equal(places, wantPlaces) {
+		t.Fatalf("%d rows: got %x and %v, want %x and %v", len(codes), totals, places, wantTotals, wantPlaces)
+	}
+	var wantTotal, wantTotalOfTotals uint64
+	for _, code := range codes {
+		wantTotal += totals[code]
+		wantTotalOfTotals += wantTotal
+	}
+	total, totalOfTotals := RunningTotals(codes, totals)
+	if total != wantTotal || totalOfTotals != wantTotalOfTotals {
+		t.Fatalf("%d rows: got %x and %x, want %x and %x", len(codes), total, totalOfTotals, wantTotal, wantTotalOfTotals)
 	}
 }
 

@@ -16,7 +16,7 @@ func stepsVectors(_, _ []int32, _ *[2]int32) (done int)        { return 0 }
 func excessVectors(_ []uint8, _ []int32, _ int32) (done int)   { return 0 }
 func addUpVectors(_ []int32, _ []uint8, _, _ int32) (done int) { return 0 }
 
-func weightedSumVectors(_ []uint8, _, _ []uint64) (sum uint64, done int) { return 0, 0 }
-func runningTotalsVectors(_ []uint8, _ []uint64) (total, totalOfTotals uint64, done int) {
-	return 0, 0, 0
-}
+type planes struct{}
+
+func (*planes) reset()                                               {}
+func (*planes) totalByPlane(_ []uint64, _ []uint8) (places []uint64) { return nil }

@@ -6,7 +6,7 @@ import (
 )
 
 // countBits is how many low bits of a sum of weights count its rows.
-const countBits = 24
+const countBits = swar.TallyBits
 
 // MaxRows is the most rows that a Hasher takes at once.
 const MaxRows = 1<<countBits - 1
@@ -22,10 +22,11 @@ var noKeys = &column.Values{Type: column.Text, Ends: []uint32{0}}
 
 // Hasher sums the columns of one batch after another.
 type Hasher struct {
-	weights []uint64
+	weights swar.Weights
 	hashes  []uint64
 	totals  []uint64
 	counts  []int64
+	places  []uint64 // the sum of each entry's row numbers, if Sum came by them
 }
 
 // Weigh starts a batch and ties each row to its key, or to none for nil. It returns the Sum of the keys.
@@ -34,11 +35,12 @@ func (h *Hasher) Weigh(keys *column.Vector, rows int) Sum {
 		keys = &column.Vector{Shape: column.Small, Values: noKeys, Small: make([]uint8, rows)}
 	}
 	h.hashes = keys.Values.Hashes(h.hashes)
-	h.weights = column.Resize(h.weights, rows)
-	column.Lookup(keys, h.hashes, h.weights)
+	h.weights.Reset(rows)
+	weights := h.weights.OfRow
+	column.Lookup(keys, h.hashes, weights)
 	var sum Sum
-	for row, hash := range h.weights {
-		h.weights[row] = weightOf(hash)
+	for row, hash := range weights {
+		weights[row] = weightOf(hash)
 		sum += Sum(weightOf(hash) * hash)
 	}
 	return sum
@@ -56,21 +58,21 @@ func sumOfProducts(a, b []uint64) (sum uint64) {
 // the rows of each entry; counts is nil for a Plain vector, and good until the next call.
 func (h *Hasher) Sum(v *column.Vector) (sum Sum, counts []int64) {
 	h.hashes = v.Values.Hashes(h.hashes)
+	h.places = nil
 	if v.Shape == column.Plain {
-		return Sum(sumOfProducts(h.weights, h.hashes)), nil
-	}
-	h.counts = column.Resize(h.counts, len(h.hashes))
-	inLongRuns := v.InLongRuns()
-	if v.Shape == column.Small && !inLongRuns {
-		return Sum(swar.WeightedSum(v.Small, h.hashes, h.weights, countBits, h.counts)), h.counts
+		return Sum(sumOfProducts(h.weights.OfRow, h.hashes)), nil
 	}
 	h.totals = column.Resize(h.totals, len(h.hashes))
 	clear(h.totals)
-	if inLongRuns {
+	switch {
+	case v.InLongRuns():
 		h.totalByRun(v)
-	} else {
-		totalByRow(h.totals, v.Index, h.weights)
+	case v.Shape == column.Small:
+		h.places = h.weights.TotalByCode(h.totals, v.Small)
+	default:
+		totalByRow(h.totals, v.Index, h.weights.OfRow)
 	}
+	h.counts = column.Resize(h.counts, len(h.hashes))
 	for entry, total := range h.totals {
 		h.counts[entry] = rowsIn(total)
 	}
@@ -92,17 +94,7 @@ func totalByRow(totals []uint64, index []uint32, weights []uint64) {
 func (h *Hasher) totalByRun(v *column.Vector) {
 	start := uint32(0)
 	for _, end := range v.Runs {
-		h.totals[v.Entry(int(start))] += sumOf(h.weights[start:end])
+		h.totals[v.Entry(int(start))] += swar.Sum(h.weights.OfRow[start:end])
 		start = end
 	}
-}
-
-func sumOf(numbers []uint64) (sum uint64) {
-	for ; len(numbers) >= 4; numbers = numbers[4:] {
-		sum += numbers[0] + numbers[1] + numbers[2] + numbers[3]
-	}
-	for _, number := range numbers {
-		sum += number
-	}
-	return sum
 }

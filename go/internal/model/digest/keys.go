@@ -7,9 +7,9 @@ import (
 
 // WeighKeys is Weigh for the keys of records.
 func (h *Hasher) WeighKeys(keys *recordkey.Column) (sum Sum) {
-	h.weights = column.Resize(h.weights, keys.Len())
+	h.weights.Reset(keys.Len())
 	for s, hashes := range keys.Hashed {
-		sum += weighStretch(h.weights[s.Rows.Lo:], s.Numbers, hashes)
+		sum += weighStretch(h.weights.OfRow[s.Rows.Lo:], s.Numbers, hashes)
 	}
 	return sum
 }
@@ -29,7 +29,7 @@ func weighStretch(weights []uint64, numbers []int64, hashes []uint64) (sum Sum) 
 // SumKeys is Sum for the keys of the rows' ancestors.
 func (h *Hasher) SumKeys(keys *recordkey.Column) (sum Sum) {
 	for s, hashes := range keys.Hashed {
-		sum += sumStretch(h.weights[s.Rows.Lo:], s.Numbers, hashes)
+		sum += sumStretch(h.weights.OfRow[s.Rows.Lo:], s.Numbers, hashes)
 	}
 	return sum
 }
@@ -53,7 +53,7 @@ var smallHashes = func() (hashes [4096]uint64) {
 
 // SumInts is Sum for a number in each row.
 func (h *Hasher) SumInts(numbers []int64) (sum Sum) {
-	weights := h.weights[:len(numbers)]
+	weights := h.weights.OfRow[:len(numbers)]
 	for row, number := range numbers {
 		if n := uint64(number); n < uint64(len(smallHashes)) {
 			sum += Sum(weights[row] * smallHashes[n])

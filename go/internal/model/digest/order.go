@@ -7,9 +7,20 @@ import (
 	"rxdb/go/internal/model/column"
 )
 
-// Order is the sum of place × hash over a column's rows, where the first has the place start.
-// hashes are of its entries. Frequencies do not change when rows swap values, and this does.
-func Order(v *column.Vector, hashes []uint64, start int) Sum {
+// Order is the sum of place × hash over the rows of the vector that was last summed, where the first has the place
+// start. Frequencies do not change when rows swap values, and this does.
+func (h *Hasher) Order(v *column.Vector, start int) Sum {
+	if h.places == nil {
+		return orderByRow(v, h.hashes, start)
+	}
+	var order uint64
+	for entry, hash := range h.hashes {
+		order += hash * (h.places[entry] + uint64(start)*uint64(h.counts[entry]))
+	}
+	return Sum(order)
+}
+
+func orderByRow(v *column.Vector, hashes []uint64, start int) Sum {
 	// Adding up a running total weighs each hash by the number of rows from its own to the end.
 	var total, totalOfTotals uint64
 	switch v.Shape {
