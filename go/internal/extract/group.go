@@ -121,6 +121,7 @@ func (e *groupEncoder) encodeColumn(group *encodedGroup, columns *layout.Layout,
 		return err
 	}
 	if c.Role == layout.Variable || c.Role == layout.Pos {
+		vector.Enumerate()
 		e.dictionary.Intern(vector, min(parquetio.MaxDictionary, vector.Len()/2+1))
 		vector.Narrow()
 	}

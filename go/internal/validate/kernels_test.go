@@ -87,7 +87,8 @@ func splitAnyhow(random *rand.Rand, keys []string) (split parquetio.SplitTexts) 
 	last := ""
 	for _, key := range keys {
 		kept := min(len(key), len(last))
-		for !strings.HasPrefix(last, key[:kept]) || kept > len("06:") && random.IntN(4) == 0 {
+		beforeEnding := max(len("06:"), len(key)-endingDigits)
+		for !strings.HasPrefix(last, key[:kept]) || kept > beforeEnding && random.IntN(4) == 0 {
 			kept--
 		}
 		split.Prefixes = append(split.Prefixes, int32(kept))
@@ -133,7 +134,7 @@ func TestSplitKeysPassOnlyIfTheySpellTheirNumbers(t *testing.T) {
 		case 2:
 			split.Suffixes[random.IntN(len(split.Suffixes))] = "019:\x00"[random.IntN(5)]
 		default:
-			split.Prefixes[row] = max(3, split.Prefixes[row]+change)
+			split.Prefixes[row] = max(3, int32(len(keys[row])-endingDigits), split.Prefixes[row]+change)
 			split.Lengths[row] -= change
 		}
 		plain := slices.Equal(joined(split), keys)

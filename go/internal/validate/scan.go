@@ -123,6 +123,8 @@ func (r *run) scanGroup(g *rowGroup, how reading) (*scanned, error) {
 	if g.rows.Len() == 0 {
 		return found, nil
 	}
+	release := g.decoder.HoldOpen(g.file.FullPath)
+	defer release()
 	if err := g.readGenerated(how.depth); err != nil {
 		return nil, err
 	}

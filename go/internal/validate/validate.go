@@ -1,7 +1,7 @@
 // Package validate checks a dataset. It trusts nothing that it can recompute, and changes nothing.
 //
 // checks.go lists what is established. structure.go checks the documents and hashes. file.go has one file scanned
-// (scan.go, keys.go, numbers.go, parents.go, links.go, content.go) and compared with the source's second reading
+// (scan.go, the keys files, numbers.go, parents.go, links.go, content.go) and compared with the source's second reading
 // (recount.go). areas.go checks what spans files. The duckdb and source files repeat the work with other readers.
 package validate
 

@@ -5,10 +5,15 @@ import (
 	"syscall"
 )
 
+// OpenToRead opens a regular file.
+func OpenToRead(path string) (*os.File, error) {
+	// It blocks all the same. The flag spares four system calls with which Go finds that out.
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 // ReadAt fills a buffer from a file that it holds open for no longer than that.
 func ReadAt(path string, buffer []byte, offset int64) error {
-	// A regular file blocks all the same. The flag spares four system calls with which Go finds that out.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := OpenToRead(path)
 	if err != nil {
 		return err
 	}

@@ -243,7 +243,7 @@ func checkSums(t *testing.T, weights *Weights, codes []uint8, possible int) {
 	}
 	total, totalOfTotals := RunningTotals(codes, totals)
 	if total != wantTotal || totalOfTotals != wantTotalOfTotals {
-		t.Fatalf("%d rows: got %x and %x, want %x and %x", len(codes), total, totalOfTotals, wantTotal, wantTotalOfTotals)
+		t.Fatalf("%v: got %x and %x, want %x and %x", codes, total, totalOfTotals, wantTotal, wantTotalOfTotals)
 	}
 }
 

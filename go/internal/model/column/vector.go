@@ -129,6 +129,29 @@ func (v *Vector) Narrow() {
 	}
 }
 
+// Enumerate makes a Plain vector Small, if it has only integers that fit a byte. Each is then its own entry.
+func (v *Vector) Enumerate() {
+	values := v.Values
+	if v.Shape != Plain || len(values.Ints) == 0 || len(values.States) > 0 || uint64(values.Ints[0]) > 255 {
+		return
+	}
+	small := Resize(v.Small, len(values.Ints))
+	var allBits int64
+	for row, number := range values.Ints {
+		small[row] = uint8(number)
+		allBits |= number
+	}
+	v.Small = small
+	if uint64(allBits) > 255 {
+		return
+	}
+	entries := v.SetPlain(values.Type)
+	for number := range allBits + 1 {
+		entries.Ints = append(entries.Ints, number)
+	}
+	v.Shape = Small
+}
+
 // Concat fills v with the rows of several vectors of type t.
 func (v *Vector) Concat(t Type, pieces []*Vector) {
 	entries := v.SetPlain(t)

@@ -59,6 +59,26 @@ func TestSliceKeepsARange(t *testing.T) {
 	})
 }
 
+func TestEnumerateTakesOnlyIntegersThatFitAByte(t *testing.T) {
+	for _, c := range []struct {
+		ints  []int64
+		shape Shape
+	}{
+		{[]int64{3, 0, 4}, Small}, {[]int64{1, 255}, Small}, {[]int64{1, 256}, Plain}, {[]int64{1, -1}, Plain},
+	} {
+		var v Vector
+		v.SetPlain(Int64).Ints = slices.Clone(c.ints)
+		v.Enumerate()
+		if got := v.Ints(nil); v.Shape != c.shape || !slices.Equal(got, c.ints) {
+			t.Errorf("%v became %v, of shape %d", c.ints, got, v.Shape)
+		}
+	}
+	eachTwin(func(_ *rand.Rand, w twin) {
+		w.vector.Enumerate()
+		mustHold(t, "enumerated", w.vector, w.rows)
+	})
+}
+
 func TestConcatJoinsAnyShapes(t *testing.T) {
 	var v Vector
 	eachTwin(func(random *rand.Rand, first twin) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
+	"rxdb/go/internal/base/durable"
 	"rxdb/go/internal/base/swar"
 	"rxdb/go/internal/model/column"
 )
@@ -18,6 +20,7 @@ import (
 // Decoder reads column chunks into vectors, reusing its buffers. It serves one goroutine.
 // It reads what other Parquet writers make of the same table, too.
 type Decoder struct {
+	held           *os.File
 	raw            []byte
 	pages          file.PageReader
 	input          chunkInput
@@ -109,7 +112,7 @@ func (d *Decoder) openChunk(f *File, group, col int) (err error) {
 	if offset := meta.GetDictionaryPageOffset(); offset > 0 {
 		start = offset
 	}
-	if d.raw, err = f.read(d.raw, start, meta.TotalCompressedSize); err != nil {
+	if d.raw, err = f.read(d.readAt, d.raw, start, meta.TotalCompressedSize); err != nil {
 		return err
 	}
 	d.input.rest = d.raw
@@ -121,6 +124,23 @@ func (d *Decoder) openChunk(f *File, group, col int) (err error) {
 	}
 	d.pages.Reset(&d.input, meta.NumValues, codec, nil)
 	return nil
+}
+
+// HoldOpen spares opening a file for each chunk, until release. If it cannot be opened, the next read says so.
+func (d *Decoder) HoldOpen(path string) (release func()) {
+	d.held, _ = durable.OpenToRead(path)
+	return func() {
+		d.held.Close()
+		d.held = nil
+	}
+}
+
+func (d *Decoder) readAt(path string, buffer []byte, offset int64) error {
+	if d.held == nil || d.held.Name() != path {
+		return durable.ReadAt(path, buffer, offset)
+	}
+	_, err := d.held.ReadAt(buffer, offset)
+	return err
 }
 
 // decodeDictionary gives a vector its n entries, and the shape that suits so many.

@@ -41,12 +41,12 @@ func Open(path string) (f *File, err error) {
 	}
 	f = &File{path: path, size: info.Size(), Starts: []int{0}}
 	const tailBytes = 8 // the footer's size, and the magic
-	tail, err := f.read(nil, f.size-tailBytes, tailBytes)
+	tail, err := f.read(durable.ReadAt, nil, f.size-tailBytes, tailBytes)
 	if err != nil || string(tail[4:]) != magic {
 		return nil, errors.New("it does not end as a Parquet file does")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))
-	footer, err := f.read(nil, f.size-tailBytes-size, size)
+	footer, err := f.read(durable.ReadAt, nil, f.size-tailBytes-size, size)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +76,16 @@ func recoverPanic(err *error) {
 	}
 }
 
-func (f *File) read(buffer []byte, offset, size int64) ([]byte, error) {
+// fileReader fills a buffer from a place in a file.
+type fileReader func(path string, buffer []byte, offset int64) error
+
+func (f *File) read(readAt fileReader, buffer []byte, offset, size int64) ([]byte, error) {
 	within := offset >= 0 && size >= 0 && offset <= f.size-size
 	if !within || size > maxPageBytes {
 		return nil, errors.New("it points outside itself")
 	}
 	buffer = column.Resize(buffer, int(size))
-	return buffer, durable.ReadAt(f.path, buffer, offset)
+	return buffer, readAt(f.path, buffer, offset)
 }
 
 // Groups is the number of row groups.

@@ -3,7 +3,6 @@ package parquetio
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
 
@@ -35,20 +34,28 @@ func (s *SplitTexts) splitTails(stretch *recordkey.Stretch) {
 	extend(&s.Suffixes, wordSize*len(numbers))
 	suffixes := s.Suffixes
 	tails, firstNumber := stretch.Tails, stretch.Numbers[0]
-	headSize, tailSize := int32(len(stretch.Head)), int32(stretch.TailSize)
-	pastTail := uint64(1) << (8 * tailSize)
-	last := uint64(tails[0])
+	keySize, tailSize := int32(stretch.KeySize()), int32(stretch.TailSize)
+	inTail := uint32(0x01010101) >> (8 * (wordSize - tailSize))
+	last := tails[0]
 	for row, number := range numbers {
-		tail := uint64(tails[number-firstNumber])
-		sharedBits := bits.TrailingZeros64(tail^last|pastTail) & 0x38
-		shared := int32(sharedBits >> 3)
-		prefixes[row] = headSize + shared
-		lengths[row] = tailSize - shared
-		binary.LittleEndian.PutUint32(suffixes[at:at+wordSize], uint32(tail>>sharedBits))
-		at += int(tailSize - shared)
+		tail := tails[number-firstNumber]
+		shared := sharedBytes(tail^last, inTail)
+		added := tailSize - shared
+		prefixes[row] = keySize - added
+		lengths[row] = added
+		binary.LittleEndian.PutUint32(suffixes[at:at+wordSize], tail>>(8*shared&31))
+		at += int(added)
 		last = tail
 	}
 	s.Suffixes = suffixes[:at]
+}
+
+// sharedBytes counts the low bytes of a difference that are zero, among those in which counted has 1.
+// Counting trailing zeros would be several times slower on AMD's processors.
+func sharedBytes(difference, counted uint32) int32 {
+	belowFirstBit := (difference - 1) &^ difference
+	wholeBytes := belowFirstBit >> 7 & counted
+	return int32(wholeBytes * 0x01010101 >> 24)
 }
 
 // ErrNotSplit is a chunk that is not one page of prefixes and suffixes without nulls. Read may still read it.

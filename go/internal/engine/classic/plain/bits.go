@@ -35,6 +35,10 @@ func (r *bitReader) next(n uint) uint64 {
 // addAtGroups reads n times four numbers of the given width. To the sum for the first it adds mark,
 // to that for the next mark + step, and so on. It is next in a loop, four at a time.
 func (r *bitReader) addAtGroups(sums *groupSums, n int, width uint, mark, step uint64) {
+	if width == groupBits {
+		r.addAtFullGroups(sums, n, mark, step)
+		return
+	}
 	reader := *r
 	up := uint64(1) << width
 	for range n {
@@ -51,4 +55,21 @@ func (r *bitReader) addAtGroups(sums *groupSums, n int, width uint, mark, step u
 		reader.bit += 4 * width
 	}
 	*r = reader
+}
+
+// addAtFullGroups is addAtGroups for the commonest width, with which four groups are six bytes.
+func (r *bitReader) addAtFullGroups(sums *groupSums, n int, mark, step uint64) {
+	data, skipped := r.data[r.bit/8:], r.bit%8
+	r.bit += uint(n) * 4 * groupBits
+	for at := 0; at < 6*n; at += 6 {
+		word := binary.BigEndian.Uint64(data[at:at+8]) << skipped
+		sums[word>>52] += mark
+		mark += step
+		sums[word>>40%groupValues] += mark
+		mark += step
+		sums[word>>28%groupValues] += mark
+		mark += step
+		sums[word>>16%groupValues] += mark
+		mark += step
+	}
 }
