@@ -51,10 +51,11 @@ func Pooled[S, T any](p *Pool[S], produce func(scratch *S, i int) (T, error)) fu
 }
 
 // Map is Ordered, with the producing done by the pool's workers.
+// One item more than there are workers is in flight, so that a worker who finishes out of turn has work.
 func Map[S, T any](
 	ctx context.Context, p *Pool[S], n int,
 	produce func(scratch *S, i int) (T, error),
 	consume func(i int, item T) error,
 ) error {
-	return Ordered(ctx, p.Size(), n, Pooled(p, produce), consume)
+	return Ordered(ctx, p.Size()+1, n, Pooled(p, produce), consume)
 }
