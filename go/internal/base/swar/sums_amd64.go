@@ -39,7 +39,9 @@ type planeSums struct {
 type planes struct {
 	blocks []weightBlock
 	total  uint64
-	places [mostCodesByPlane]uint64
+	// Room for one column:
+	places    [mostCodesByPlane]uint64
+	lastCodes [blockRows]uint8
 }
 
 func (p *planes) reset() { p.blocks = p.blocks[:0] }
@@ -101,7 +103,7 @@ func (w *Weights) totalByPlane(totals []uint64, codes []uint8) (places []uint64)
 	totals[first] = w.total
 	places[first] = rows * (rows - 1) / 2
 	for i := range w.blocks {
-		ofBlock := wholeBlock(codes[i*blockRows:])
+		ofBlock := w.wholeBlock(codes[i*blockRows:])
 		for _, code := range others {
 			total, place := w.blocks[i].totalOf(code, ofBlock, i*blockRows)
 			totals[code] += total
@@ -125,11 +127,14 @@ func otherCodes(codes []uint8, possible int) []uint8 {
 }
 
 // wholeBlock is the first block of some codes, filled up if they end within it.
-func wholeBlock(codes []uint8) *[blockRows]uint8 {
-	if len(codes) < blockRows {
-		codes = slices.Concat(codes, bytes.Repeat([]uint8{noCode}, blockRows-len(codes)))
+func (p *planes) wholeBlock(codes []uint8) *[blockRows]uint8 {
+	if len(codes) >= blockRows {
+		return (*[blockRows]uint8)(codes)
 	}
-	return (*[blockRows]uint8)(codes)
+	for row := copy(p.lastCodes[:], codes); row < blockRows; row++ {
+		p.lastCodes[row] = noCode
+	}
+	return &p.lastCodes
 }
 
 func (b *weightBlock) totalOf(code uint8, codes *[blockRows]uint8, firstRow int) (total, places uint64) {

@@ -6,6 +6,7 @@ package parquetio
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -123,6 +124,7 @@ func (e *Encoder) appendPlain(v *column.Vector, nulls int) Chunk {
 		keepValid(entries, e.states)
 		entries = entries[:len(entries)-nulls]
 	}
+	e.page = slices.Grow(e.page, len(values.Bytes)+4*len(values.Ends))
 	e.page = appendPlain(e.page, values, entries...)
 	smallest, largest := extremes(values, entries)
 	return Chunk{encoding: parquet.Encodings.Plain, stats: statistics(values, smallest, largest, nulls)}

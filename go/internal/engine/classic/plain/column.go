@@ -40,7 +40,7 @@ type Column struct {
 
 // Count tallies a variable's values in some rows. A row's place counts from 0 across the spans.
 func (c Column) Count(ctx context.Context, v *schema.Variable, spans []column.Span, add func(engine.Tally)) error {
-	return c.count(ctx, spans, newTally(c, v, tableSize(c, spans), add))
+	return c.count(ctx, spans, newTally(c, v, tableSize(c, v, spans), add))
 }
 
 func (c Column) count(ctx context.Context, spans []column.Span, t *tally) error {

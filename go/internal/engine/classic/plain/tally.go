@@ -55,9 +55,12 @@ type tally struct {
 	places  []uint64
 }
 
-func tableSize(c Column, spans []column.Span) int {
+func tableSize(c Column, v *schema.Variable, spans []column.Span) int {
 	if c.packed() && c.Bits <= groupBits {
 		return 1 << c.Bits
+	}
+	if c.Storage == "DBL" || v.Kind == schema.String { // these have no codes
+		return 0
 	}
 	rows := 0
 	for _, span := range spans {

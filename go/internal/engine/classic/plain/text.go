@@ -15,6 +15,7 @@ import (
 
 // storedField is the bytes of a field of a CHR file, and the rows that have them.
 type storedField struct {
+	hash  uint64
 	bytes []byte
 	cell
 }
@@ -27,11 +28,13 @@ func fieldSlots(width int) int {
 
 // addField counts a field in its slot. If another has taken that, it is decoded on its own.
 func (t *tally) addField(field []byte, place uint64) error {
-	slot := &t.fields[uint32(xxh3.Hash(field))%uint32(len(t.fields))]
+	hash := xxh3.Hash(field)
+	slot := &t.fields[uint32(hash)%uint32(len(t.fields))]
 	switch {
 	case slot.rows == 0:
+		slot.hash = hash
 		slot.bytes = bytes.Clone(field)
-	case !bytes.Equal(slot.bytes, field):
+	case slot.hash != hash || !bytes.Equal(slot.bytes, field):
 		return t.decodeField(field, oneRowAt(place))
 	}
 	slot.add(oneRowAt(place))
