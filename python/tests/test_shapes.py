@@ -37,6 +37,15 @@ def test_text_passes_the_second_reading_whether_or_not_it_repeats(tmp_path):
     assert np.array_equal(table["DIGITS"], numbers)
 
 
+def test_row_groups_of_some_hundred_variables_are_read_whole(tmp_path):
+    rows, width = 100_000, 300
+    stored = np.arange(rows) % 4
+    variables = [Variable(f"V{n}", stored) for n in range(width)]
+    dataset = database(tmp_path / "db", [rows], variables).extract(tmp_path / "out")
+    groups = pq.read_metadata(f"{dataset.path}/R/part-00000.parquet").num_row_groups
+    assert dataset.read("R").to_arrow()["V0"].num_chunks == groups + 1  # a stream opens with a short batch
+
+
 def test_a_row_group_too_wide_for_one_batch_is_read_in_several(tmp_path):
     rows, width = 30_000, 900
     stored = np.random.default_rng(3).integers(0, 300, rows + width)

@@ -12,10 +12,13 @@ func BatchRows(columns []Column) int {
 	return rowsWithin(mostBytes, columns, bitsInArrow)
 }
 
-// GroupRows is how many rows to write at once. They wait compressed, so a row group can be longer
-// than a batch. Each column of a group has a fixed cost, which would dominate in a short one.
+// GroupRows is how many rows to write at once. That is a batch, which is the quickest to read, unless it is so
+// short that the fixed cost of each column would dominate. Rows wait compressed, so the group can then be longer.
 func GroupRows(columns []Column) int {
-	const mostBytes = 64 << 20
+	const longEnough, mostBytes = 1 << 15, 64 << 20
+	if rows := BatchRows(columns); rows >= longEnough {
+		return rows
+	}
 	asStored := func(v *schema.Variable) int { return cmp.Or(v.StoredBits, bitsInArrow(v)) }
 	return rowsWithin(mostBytes, columns, asStored)
 }
